@@ -1,0 +1,69 @@
+//! Declared parsers for what accelerator profilers write.
+//!
+//! A declaration is the parser, the table and the test. Nothing here opens a file or adds
+//! anything up: a format turns text into a typed record.
+//!
+//! ```
+//! use profsift_formats::Format;
+//!
+//! /// One step of training.
+//! #[derive(Format)]
+//! #[format(line = "step {step} | loss {loss}", example = "step 7 | loss 2.25")]
+//! struct Step {
+//!     /// Counted from 0.
+//!     step: u64,
+//!     /// The mean over the batch.
+//!     loss: f64,
+//! }
+//!
+//! let step = Step::parse("step 8 | loss 1.5").unwrap();
+//! assert_eq!((step.step, step.loss), (8, 1.5));
+//!
+//! let miss = Step::near_miss("step 9 | loss high").unwrap();
+//! assert_eq!(miss.to_string(), "step: expected `loss` (a number), found \"high\"");
+//! ```
+
+extern crate self as profsift_formats;
+
+// The declarations follow the tools' output, so they are no part of the stable interface.
+#[doc(hidden)]
+pub mod nccl;
+#[doc(hidden)]
+pub mod torch_watchdog;
+
+mod runtime;
+
+pub use profsift_macros::{Field, Format, Row};
+pub use profsift_model::units::Unit;
+pub use runtime::cursor::{Cursor, Stop};
+pub use runtime::fields::{Field, HexDigits, Pointer, Printed};
+pub use runtime::format::{Declared, Family, Format, Spelling};
+pub use runtime::list::List;
+pub use runtime::near_miss::NearMiss;
+pub use runtime::schema::{Column, Role, Row, Schema};
+pub use runtime::value::{Cell, Kind, Value};
+
+/// Every line format that profsift reads, family by family.
+pub const LINE_FORMATS: &[&[Declared]] = &[
+    nccl::Prefix::DECLARED,
+    nccl::Message::DECLARED,
+    nccl::Warning::DECLARED,
+    torch_watchdog::Watchdog::DECLARED,
+];
+
+/// What generated code calls. It can change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use serde;
+
+    pub use crate::runtime::examples::*;
+    pub use crate::runtime::keyword::scan_keyword;
+    pub use crate::runtime::near_miss::Watcher;
+    pub use crate::runtime::numbers::AnyInteger;
+    pub use crate::runtime::schema::serialize_row;
+    pub use crate::{
+        __assert_example as assert_example, __keyword_field as keyword_field, Column, Cursor,
+        Declared, Family, Format, HexDigits, Pointer, Role, Row, Schema, Spelling, Stop, Unit,
+        Value,
+    };
+}

@@ -1,0 +1,133 @@
+//! What a declaration of a line gives its users.
+
+use super::near_miss::{Furthest, Watcher};
+use crate::{Cursor, NearMiss, Schema};
+
+/// A line that a tool prints, or a family of them. Derive it; the manual has the pattern language.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a format",
+    note = "add `#[derive(Format)]` to it"
+)]
+pub trait Format<'a>: Sized {
+    /// The format's declaration, or that of each member of a family.
+    const DECLARED: &'static [Declared];
+
+    /// Moves the cursor past the record, or leaves it in place.
+    #[doc(hidden)]
+    fn scan(cursor: &mut Cursor<'a>, watcher: &mut impl Watcher) -> Option<Self>;
+
+    /// This record's place in [`Format::DECLARED`].
+    fn member(&self) -> usize;
+
+    /// Reads the record that `line` starts with.
+    #[inline]
+    fn parse(line: &'a str) -> Option<Self> {
+        Self::scan(&mut Cursor::new(line), &mut ())
+    }
+
+    /// Says where `line` fails, if it starts like this format and is not one.
+    fn near_miss(line: &'a str) -> Option<NearMiss> {
+        let mut furthest = Furthest::new(line);
+        match Self::scan(&mut Cursor::new(line), &mut furthest) {
+            Some(_) => None,
+            None => furthest.near_miss(),
+        }
+    }
+
+    /// Reads the record wherever it starts in `line`, so after any launcher's prefix.
+    fn find(line: &'a str) -> Option<Result<Self, NearMiss>> {
+        let spellings = Self::DECLARED.iter().flat_map(|declared| declared.spellings);
+        let mut starts = spellings.flat_map(|spelling| spelling.starts(line));
+        if let Some(record) = starts.clone().find_map(|start| Self::parse(&line[start..])) {
+            return Some(Ok(record));
+        }
+        starts.find_map(|start| Some(Err(Self::near_miss(&line[start..])?.shifted(start))))
+    }
+}
+
+/// Formats that share a prefix, which is read once for them all.
+pub trait Family<'a>: Format<'a> {
+    /// What comes before every member.
+    type Prefix: Format<'a>;
+
+    /// Reads the prefix at the cursor, and the member after it.
+    #[inline]
+    fn scan_with_prefix(cursor: &mut Cursor<'a>) -> Option<(Self::Prefix, Self)> {
+        cursor.optional(|cursor| {
+            Some((Self::Prefix::scan(cursor, &mut ())?, Self::scan(cursor, &mut ())?))
+        })
+    }
+}
+
+/// A line format as it was declared.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Declared {
+    /// The format's name and fields.
+    pub schema: &'static Schema,
+    /// The ways in which it is printed, in the order in which they are tried.
+    pub spellings: &'static [Spelling],
+}
+
+/// One way in which a tool prints a line.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Spelling {
+    /// The pattern, as declared.
+    pub pattern: &'static str,
+    /// The tool's versions that print it, or nothing.
+    pub versions: &'static str,
+    /// Lines that match it.
+    pub examples: &'static [&'static str],
+    /// A literal that every such line holds.
+    pub anchor: &'static str,
+    anchor_leads: bool,
+}
+
+#[doc(hidden)]
+impl Declared {
+    pub const fn new(schema: &'static Schema, spellings: &'static [Spelling]) -> Self {
+        Self { schema, spellings }
+    }
+
+    pub const fn only(declared: &[Self]) -> Self {
+        match declared {
+            [only] => *only,
+            // Only the stub of a rejected declaration is empty, and it has its own error.
+            [] => Self::new(const { &Schema::new("", "", &[]) }, &[]),
+            _ => panic!("a family's member is a struct, not another family"),
+        }
+    }
+}
+
+impl Spelling {
+    #[doc(hidden)]
+    pub const fn new(
+        pattern: &'static str,
+        versions: &'static str,
+        examples: &'static [&'static str],
+        anchor: &'static str,
+        anchor_leads: bool,
+    ) -> Self {
+        Self { pattern, versions, examples, anchor, anchor_leads }
+    }
+
+    /// The places where this spelling could start: at its anchor, or at a word shortly before it.
+    fn starts<'a>(&'a self, line: &'a str) -> impl Iterator<Item = usize> + Clone + 'a {
+        // The limits keep the work on one line proportional to its length.
+        const MOST_ANCHORS: usize = 8;
+        const LONGEST_LEAD: usize = 256;
+        let bytes = line.as_bytes();
+        let first = super::cursor::find(bytes, self.anchor.as_bytes()).unwrap_or(line.len());
+        let anchors = line[first..].match_indices(self.anchor).take(MOST_ANCHORS);
+        anchors.flat_map(move |(at, _)| {
+            let anchor = first + at;
+            let lead = if self.anchor_leads { 0 } else { LONGEST_LEAD };
+            let is_boundary = move |&start: &usize| {
+                let after_mark = || b" \t\r:])>|".contains(&bytes[start - 1]);
+                start == anchor || start == 0 || after_mark() || bytes[start] == b'['
+            };
+            (anchor.saturating_sub(lead)..=anchor).filter(is_boundary)
+        })
+    }
+}

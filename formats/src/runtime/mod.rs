@@ -1,0 +1,12 @@
+//! What the code that the derive generates runs on.
+
+pub(crate) mod cursor;
+pub(crate) mod examples;
+pub(crate) mod fields;
+pub(crate) mod format;
+pub(crate) mod keyword;
+pub(crate) mod list;
+pub(crate) mod near_miss;
+pub(crate) mod numbers;
+pub(crate) mod schema;
+pub(crate) mod value;

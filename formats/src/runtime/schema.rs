@@ -1,0 +1,110 @@
+//! The shape of a table.
+
+use profsift_model::units::Unit;
+use serde::Serializer;
+use serde::ser::SerializeMap;
+
+use crate::{Kind, Value};
+
+/// A struct whose fields are the columns of a table.
+///
+/// `#[derive(Format)]` implements this, and so does `#[derive(Row)]` for tables that are computed.
+/// Doc comments become descriptions, and a name that ends in `_ns`, `_us`, `_ms`, `_s`, `_pct`,
+/// `bytes` or `gbps` states the unit.
+///
+/// ```
+/// use profsift_formats::{Row, Unit};
+///
+/// /// The time that each stage took.
+/// #[derive(Row)]
+/// #[table("stages")]
+/// struct Stage {
+///     /// The stage's name.
+///     #[column(key)]
+///     name: String,
+///     /// Its wall time.
+///     #[column(cost)]
+///     total_ns: Option<u64>,
+/// }
+///
+/// assert_eq!(Stage::SCHEMA.columns[1].unit, Unit::Nanos);
+/// ```
+pub trait Row {
+    /// The table's name and columns.
+    const SCHEMA: &'static Schema;
+
+    /// One value for each column.
+    fn values(&self) -> Vec<Value<'_>>;
+}
+
+/// A table's name and columns.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Schema {
+    /// The name that `--table` takes.
+    pub name: &'static str,
+    /// What one row stands for.
+    pub about: &'static str,
+    /// The columns, in order.
+    pub columns: &'static [Column],
+}
+
+/// One column of a table.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Column {
+    /// The name in a header.
+    pub name: &'static str,
+    /// What the column holds.
+    pub about: &'static str,
+    /// The type of its values.
+    pub kind: Kind,
+    /// The unit of its values.
+    pub unit: Unit,
+    /// What it means when two runs are compared.
+    pub role: Role,
+}
+
+/// What a column means when two runs are compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// It helps to say which row is which.
+    Key,
+    /// Less is better.
+    Cost,
+    /// It describes the row.
+    Detail,
+}
+
+impl Schema {
+    #[doc(hidden)]
+    pub const fn new(name: &'static str, about: &'static str, columns: &'static [Column]) -> Self {
+        Self { name, about, columns }
+    }
+}
+
+#[doc(hidden)]
+impl Column {
+    pub const fn new(name: &'static str, about: &'static str, kind: Kind) -> Self {
+        let unit = if matches!(kind, Kind::Text) { Unit::None } else { Unit::of_column(name) };
+        Self { name, about, kind, unit, role: Role::Detail }
+    }
+
+    pub const fn with_unit(self, unit: Unit) -> Self {
+        Self { unit, ..self }
+    }
+
+    pub const fn with_role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+}
+
+/// Writes a row as a map from column names to values.
+pub fn serialize_row<R: Row, S: Serializer>(row: &R, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut map = serializer.serialize_map(Some(R::SCHEMA.columns.len()))?;
+    for (column, value) in R::SCHEMA.columns.iter().zip(row.values()) {
+        map.serialize_entry(column.name, &value)?;
+    }
+    map.end()
+}

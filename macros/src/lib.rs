@@ -1,0 +1,51 @@
+//! The derive macros of profsift. Use them through `profsift-formats`, which documents them.
+//!
+//! Each macro reads a declaration, judges it and writes code. Ordinary logic lives in the
+//! runtime of `profsift-formats`, which generated code reaches through its `__private` module.
+
+mod errors;
+mod format;
+mod keyword;
+mod line;
+mod record;
+mod row;
+
+use proc_macro::TokenStream;
+use syn::{DeriveInput, parse_macro_input};
+
+/// Generates a parser, its table and its snapshot tests from a declaration.
+#[proc_macro_derive(Format, attributes(format, column))]
+pub fn derive_format(input: TokenStream) -> TokenStream {
+    format::derive(&parse_macro_input!(input as DeriveInput)).into()
+}
+
+/// Makes a struct the row of a table, with a column for each field.
+#[proc_macro_derive(Row, attributes(table, column))]
+pub fn derive_row(input: TokenStream) -> TokenStream {
+    derive(input, row::derive)
+}
+
+/// Gives an enum its names and numbers.
+#[proc_macro_derive(Keyword, attributes(keyword))]
+pub fn derive_keyword(input: TokenStream) -> TokenStream {
+    derive(input, keyword::derive)
+}
+
+/// Lets a pattern read an enum by name or by number.
+#[proc_macro_derive(Field, attributes(keyword))]
+pub fn derive_field(input: TokenStream) -> TokenStream {
+    derive(input, keyword::derive_field)
+}
+
+fn derive(
+    input: TokenStream,
+    expand: fn(&DeriveInput) -> syn::Result<proc_macro2::TokenStream>,
+) -> TokenStream {
+    let input = parse_macro_input!(input as DeriveInput);
+    expand(&input).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// The path by which generated code reaches its runtime.
+fn runtime() -> proc_macro2::TokenStream {
+    quote::quote!(::profsift_formats::__private)
+}

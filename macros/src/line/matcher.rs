@@ -1,0 +1,127 @@
+//! Writes the straight-line matcher of one spelling.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Ident, Type};
+
+use super::pattern::{Piece, Style, field_names, first};
+use crate::record::Record;
+use crate::runtime;
+
+/// The body of a function from `cursor` and `watcher` to `Option<Self>`.
+pub(super) fn expand(record: &Record, pieces: &[Piece]) -> TokenStream {
+    let mut steps = steps(record, pieces, &[]);
+    if !pieces.contains(&Piece::Commit) {
+        steps.insert(anchor(pieces).0 + 1, quote!(watcher.commit();));
+    }
+    if pieces.last() != Some(&Piece::Open) {
+        steps.push(quote!(cursor.end(watcher)?;));
+    }
+    let named = field_names(pieces);
+    let fields = record.fields.iter().map(|field| {
+        let (ident, name) = (field.ident, field.name());
+        let value = if named.contains(&name.as_str()) { local(&name) } else { format_ident!("None") };
+        quote!(#ident: #value)
+    });
+    quote!(#(#steps)* Some(Self { #(#fields),* }))
+}
+
+/// The literal that a line is recognised by, with its place: the longest before `{!}`, else the
+/// first that holds a word, else the longest.
+pub(super) fn anchor(pieces: &[Piece]) -> (usize, &str) {
+    let literals = pieces.iter().enumerate().filter_map(|(index, piece)| match piece {
+        Piece::Literal(text) => Some((index, text.as_str())),
+        _ => None,
+    });
+    let length = |(_, text): &(usize, &str)| text.len();
+    let has_word = |text: &str| text.split(|c: char| !c.is_alphabetic()).any(|word| word.len() >= 4);
+    let preferred = match pieces.iter().position(|piece| *piece == Piece::Commit) {
+        Some(commit) => literals.clone().filter(|(index, _)| *index < commit).max_by_key(length),
+        None => literals.clone().find(|(_, text)| has_word(text)),
+    };
+    preferred.or(literals.max_by_key(length)).expect("validated to have a literal")
+}
+
+fn steps(record: &Record, pieces: &[Piece], after: &[&Piece]) -> Vec<TokenStream> {
+    let step = |(index, piece): (usize, &Piece)| {
+        let next = first(&pieces[index + 1..], after);
+        match piece {
+            Piece::Literal(text) => quote!(cursor.literal(#text, watcher)?;),
+            Piece::Blanks => quote!(cursor.skip_blanks();),
+            Piece::Commit => quote!(watcher.commit();),
+            Piece::Open => quote!(),
+            Piece::Field { name, style } => field(record, name.as_deref(), style, &next),
+            Piece::Optional(inner) => {
+                let body = steps(record, inner, &next);
+                let locals: Vec<_> = field_names(inner).into_iter().map(local).collect();
+                let group = quote!(cursor.optional(|cursor| { #(#body)* Some((#(#locals,)*)) }));
+                if locals.is_empty() {
+                    quote!(#group;)
+                } else {
+                    let absent = locals.iter().map(|_| quote!(None));
+                    quote!(let (#(#locals,)*) = #group.unwrap_or((#(#absent,)*));)
+                }
+            }
+        }
+    };
+    pieces.iter().enumerate().map(step).collect()
+}
+
+fn field(record: &Record, name: Option<&str>, style: &Style, next: &[&Piece]) -> TokenStream {
+    let Some((name, field)) = name.and_then(|name| Some((name, record.field(name)?))) else {
+        let read = read(&skipped_type(style), "a value", style, next);
+        return quote!(#read;);
+    };
+    let ty = field.optional().unwrap_or(field.ty);
+    let (local, read) = (local(name), read(ty, &format!("`{name}`"), style, next));
+    if field.optional().is_some() { quote!(let #local = Some(#read);) } else { quote!(let #local = #read;) }
+}
+
+fn skipped_type(style: &Style) -> Type {
+    let runtime = runtime();
+    match style {
+        Style::Integer => syn::parse_quote!(#runtime::AnyInteger),
+        Style::Hex => syn::parse_quote!(#runtime::HexDigits<'_>),
+        Style::Float => syn::parse_quote!(f64),
+        Style::Pointer => syn::parse_quote!(#runtime::Pointer<'_>),
+        _ => syn::parse_quote!(&str),
+    }
+}
+
+/// Spanned at the field's type, which is the mistake when it does not suit the style.
+fn read(ty: &Type, what: &str, style: &Style, next: &[&Piece]) -> TokenStream {
+    let (cursor, watcher) = (quote!(cursor), quote!(watcher));
+    let span = ty.span();
+    match (style, next) {
+        (Style::Hex, _) => quote_spanned!(span=> #cursor.hex::<#ty>(#what, #watcher)?),
+        (Style::Rest, _) => quote_spanned!(span=> #cursor.remainder::<#ty>()),
+        (Style::Text, [Piece::Literal(end)]) => {
+            quote_spanned!(span=> #cursor.text::<#ty>(#end, #watcher)?)
+        }
+        (Style::List(separator), _) => {
+            let stop = stop_set(next, separator.bytes().next());
+            quote_spanned!(span=> #cursor.list::<#ty>(#what, #separator, #stop, #watcher)?)
+        }
+        _ => {
+            let stop = stop_set(next, None);
+            quote_spanned!(span=> #cursor.field::<#ty>(#what, #stop, #watcher)?)
+        }
+    }
+}
+
+/// The bytes that end a word, because what follows can start with them.
+fn stop_set(next: &[&Piece], separator: Option<u8>) -> TokenStream {
+    let runtime = runtime();
+    let starts = next.iter().filter_map(|piece| match piece {
+        Piece::Literal(text) => text.bytes().next(),
+        _ => None,
+    });
+    let bytes = Literal::byte_string(&starts.chain(separator).collect::<Vec<_>>());
+    quote!(const { &#runtime::Stop::at(#bytes) })
+}
+
+/// Prefixed, so that a field called `cursor` hides nothing.
+fn local(name: &str) -> Ident {
+    format_ident!("field_{name}")
+}

@@ -1,0 +1,157 @@
+//! The pattern language: from a `line = "…"` string to its pieces.
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Piece {
+    Literal(String),
+    /// `{name:style}`; `{_}` has no name.
+    Field { name: Option<String>, style: Style },
+    /// `{ }`: any run of blanks, or none.
+    Blanks,
+    /// `{? … ?}`
+    Optional(Vec<Piece>),
+    /// `{!}`: a failure past this point is a near miss.
+    Commit,
+    /// `{..}`: anything may follow.
+    Open,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Style {
+    /// As the field's type reads itself; a word, for `{_}`.
+    Own,
+    Integer,
+    Float,
+    Hex,
+    Pointer,
+    Text,
+    Rest,
+    List(String),
+}
+
+pub(super) fn parse(pattern: &str) -> Result<Vec<Piece>, String> {
+    if pattern.contains(['\n', '\r']) {
+        return Err("a pattern is one line; end each source line with `\\`".into());
+    }
+    let mut rest = pattern;
+    sequence(&mut rest, false)
+}
+
+/// Calls `visit` with every piece, and with whether it is inside an optional group.
+pub(super) fn walk<'a>(
+    pieces: &'a [Piece],
+    optional: bool,
+    visit: &mut impl FnMut(&'a Piece, bool),
+) {
+    for piece in pieces {
+        visit(piece, optional);
+        if let Piece::Optional(inner) = piece {
+            walk(inner, true, visit);
+        }
+    }
+}
+
+pub(super) fn field_names(pieces: &[Piece]) -> Vec<&str> {
+    let mut names = Vec::new();
+    walk(pieces, false, &mut |piece, _| {
+        if let Piece::Field { name: Some(name), .. } = piece {
+            names.push(name.as_str());
+        }
+    });
+    names
+}
+
+/// The pieces that can come first in `pieces`, and then in `after` if all of them may be absent.
+pub(super) fn first<'a>(pieces: &'a [Piece], after: &[&'a Piece]) -> Vec<&'a Piece> {
+    let mut found = Vec::new();
+    for piece in pieces {
+        match piece {
+            Piece::Commit => {}
+            Piece::Optional(inner) => found.extend(first(inner, &[])),
+            _ => {
+                found.push(piece);
+                return found;
+            }
+        }
+    }
+    found.extend(after);
+    found
+}
+
+fn sequence(rest: &mut &str, in_group: bool) -> Result<Vec<Piece>, String> {
+    let mut pieces = Vec::new();
+    while let Some(next) = rest.chars().next() {
+        if in_group && closes_group(rest) {
+            *rest = &rest[2..];
+            return Ok(pieces);
+        } else if rest.starts_with("{{") || rest.starts_with("}}") {
+            *rest = &rest[2..];
+            push_literal(&mut pieces, next);
+        } else if let Some(inner) = rest.strip_prefix("{?") {
+            *rest = inner;
+            pieces.push(Piece::Optional(sequence(rest, true)?));
+        } else if next == '{' {
+            let (inside, after) =
+                rest[1..].split_once('}').ok_or("a `{` is never closed; write `{{` for a brace")?;
+            *rest = after;
+            pieces.push(placeholder(inside)?);
+        } else if next == '}' {
+            return Err("a `}` closes nothing; write `}}` for a brace".into());
+        } else {
+            *rest = &rest[next.len_utf8()..];
+            push_literal(&mut pieces, next);
+        }
+    }
+    if in_group { Err("a `{?` is never closed; end the group with `?}`".into()) } else { Ok(pieces) }
+}
+
+/// An even run of braces after `?` is all escapes.
+fn closes_group(rest: &str) -> bool {
+    rest.strip_prefix('?').is_some_and(|after| after.bytes().take_while(|&b| b == b'}').count() % 2 == 1)
+}
+
+fn push_literal(pieces: &mut Vec<Piece>, next: char) {
+    match pieces.last_mut() {
+        Some(Piece::Literal(text)) => text.push(next),
+        _ => pieces.push(Piece::Literal(next.into())),
+    }
+}
+
+fn placeholder(inside: &str) -> Result<Piece, String> {
+    let (name, style) = match inside {
+        " " => return Ok(Piece::Blanks),
+        "!" => return Ok(Piece::Commit),
+        ".." => return Ok(Piece::Open),
+        _ => inside.split_once(':').unwrap_or((inside, "")),
+    };
+    if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || c == '_') {
+        return Err(format!("`{{{inside}}}` does not name a field; write `{{{{` for a brace"));
+    }
+    let separator = style.strip_prefix("list(").and_then(|tail| tail.strip_suffix(')'));
+    let style = match (style, separator) {
+        (_, Some(separator)) if !separator.is_empty() => Style::List(separator.into()),
+        ("", _) => Style::Own,
+        ("d", _) => Style::Integer,
+        ("f", _) => Style::Float,
+        ("x", _) => Style::Hex,
+        ("p", _) => Style::Pointer,
+        ("text", _) => Style::Text,
+        ("rest", _) => Style::Rest,
+        _ => {
+            let styles = "`d`, `f`, `p`, `x`, `text`, `rest` or `list(SEPARATOR)`";
+            return Err(format!("unknown style in `{{{inside}}}`; expected {styles}"));
+        }
+    };
+    Ok(Piece::Field { name: (name != "_").then(|| name.into()), style })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn braces_after_a_question_mark_close_a_group_only_when_one_is_left_over() {
+        let literal = |text: &str| Piece::Literal(text.into());
+        assert_eq!(parse("{?a?}}}"), Ok(vec![Piece::Optional(vec![literal("a")]), literal("}")]));
+        assert_eq!(parse("{?a?}}b?}"), Ok(vec![Piece::Optional(vec![literal("a?}b")])]));
+    }
+}

@@ -1,0 +1,11 @@
+//! What profsift knows about accelerators and their libraries.
+//!
+//! Nothing here reads a file or knows how a profiler lays out its output.
+
+mod collective;
+mod data_type;
+pub mod nccl;
+pub mod units;
+
+pub use collective::{Collective, ReduceOp};
+pub use data_type::DataType;

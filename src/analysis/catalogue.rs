@@ -1,0 +1,99 @@
+//! Describes the formats, tables and columns themselves, as a report like any other.
+
+use profsift_formats::{Declared, LINE_FORMATS, Row, Schema};
+
+use super::{is_stream, nccl, tables};
+use crate::Report;
+use crate::report::Block;
+
+/// What profsift reads.
+#[derive(Row)]
+#[table("formats")]
+struct FormatRow {
+    /// The name in the `coverage` table.
+    format: &'static str,
+    /// What one record is.
+    about: &'static str,
+}
+
+/// Each way in which a tool prints a line.
+#[derive(Row)]
+#[table("spellings")]
+struct SpellingRow {
+    /// The format.
+    format: &'static str,
+    /// The tool's versions that print this spelling.
+    versions: Option<&'static str>,
+    /// The declared pattern.
+    pattern: &'static str,
+    /// A line that matches it.
+    example: Option<&'static str>,
+}
+
+/// What `parse --table` can print.
+#[derive(Row)]
+#[table("tables")]
+struct TableRow {
+    /// The table's name.
+    table: &'static str,
+    /// 1 if it has a row for each record, and so is only made when it is named.
+    streamed: bool,
+    /// What one row is.
+    about: &'static str,
+}
+
+/// The columns of every table.
+#[derive(Row)]
+#[table("columns")]
+struct ColumnRow {
+    /// The table.
+    table: &'static str,
+    /// The column.
+    column: &'static str,
+    /// The unit of its numbers in CSV and JSON.
+    unit: Option<&'static str>,
+    /// What it holds.
+    about: &'static str,
+}
+
+/// Formats that are read without a line declaration.
+const OTHER_FORMATS: &[&Schema] = &[nccl::UNREAD];
+
+pub(crate) fn catalogue() -> Report {
+    let lines = LINE_FORMATS.concat();
+    let mut formats: Vec<_> = lines.iter().map(|line| line.schema).collect();
+    formats.extend(OTHER_FORMATS);
+    formats.sort_by_key(|schema| schema.name);
+
+    let mut report = Report::default();
+    let formats = formats.iter().map(|schema| FormatRow { format: schema.name, about: schema.about });
+    let formats = Block::whole("Formats", report.add(formats));
+    let described = tables().into_iter().map(|schema| TableRow {
+        table: schema.name,
+        streamed: is_stream(schema),
+        about: schema.about,
+    });
+    report.add(described);
+    report.add(tables().into_iter().flat_map(column_rows));
+    report.add(lines.iter().flat_map(spelling_rows));
+    report.screen.push(formats);
+    report
+}
+
+fn column_rows(schema: &'static Schema) -> impl Iterator<Item = ColumnRow> {
+    schema.columns.iter().map(|column| ColumnRow {
+        table: schema.name,
+        column: column.name,
+        unit: column.unit.symbol(),
+        about: column.about,
+    })
+}
+
+fn spelling_rows(line: &Declared) -> impl Iterator<Item = SpellingRow> {
+    line.spellings.iter().map(|spelling| SpellingRow {
+        format: line.schema.name,
+        versions: Some(spelling.versions).filter(|versions| !versions.is_empty()),
+        pattern: spelling.pattern,
+        example: spelling.examples.first().copied(),
+    })
+}

@@ -1,0 +1,106 @@
+//! From records to tables. An analysis is a fold over one file, and a merge between files.
+
+mod catalogue;
+mod coverage;
+mod nccl;
+mod read;
+mod request;
+mod schedule;
+mod text;
+mod watchdog;
+
+use profsift_formats::{Row, Schema};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::catalogue::catalogue;
+use self::request::Request;
+use crate::input::{Inputs, Progress};
+use crate::report::{Finding, RowSink};
+use crate::{Error, Options, Report, Table};
+
+type Map<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+
+/// What is known about one family of input, from any number of files.
+trait Analysis: Default {
+    /// The tables that [`Analysis::report`] can add.
+    const TABLES: &[&Schema];
+    /// The tables with a row for each record, which go to [`Request::stream`] during the read.
+    const STREAMS: &[&Schema] = &[];
+
+    /// Adds what was learnt from the files after this one's.
+    fn merge(&mut self, later: Self);
+
+    /// Adds tables and blocks of the screen, unless the input held nothing of this family.
+    fn report(&self, request: &Request, report: &mut Report) -> Result<(), Error>;
+}
+
+/// Declares the state of all analyses. They report in this order.
+macro_rules! analyses {
+    ($($name:ident: $summary:ty,)+) => {
+        #[derive(Default, Serialize, Deserialize)]
+        #[serde(default)]
+        struct State { $($name: $summary,)+ }
+
+        const TABLES: &[&[&Schema]] = &[$(<$summary>::TABLES,)+ &[Finding::SCHEMA]];
+        const STREAMS: &[&[&Schema]] = &[$(<$summary>::STREAMS,)+];
+
+        impl State {
+            fn merge(&mut self, later: Self) {
+                $(self.$name.merge(later.$name);)+
+            }
+
+            fn report_each(&self, request: &Request, report: &mut Report) -> Result<(), Error> {
+                $(self.$name.report(request, report)?;)+
+                Ok(())
+            }
+        }
+    };
+}
+
+analyses! {
+    coverage: coverage::Coverage,
+    nccl: nccl::Summary,
+    watchdog: watchdog::Timeouts,
+}
+
+/// Reads `inputs`. If the table that was asked for is a stream, its rows go to `sink`.
+pub(crate) fn run(
+    inputs: &Inputs,
+    options: &Options,
+    progress: &Progress,
+    sink: Option<&mut dyn RowSink>,
+) -> Result<Report, Error> {
+    let table = options.table.as_deref().map(table_named).transpose()?;
+    let request = Request::new(options, table, progress, sink);
+    let state = schedule::read_all(inputs, &request)?;
+    state.coverage.require_something(inputs)?;
+    let mut report = Report { warnings: inputs.warnings.clone(), ..Report::default() };
+    state.report_each(&request, &mut report)?;
+    report.add(report.findings.clone());
+    Ok(report)
+}
+
+/// Reads `inputs` into a report that holds the table asked for, even if that is a stream or empty.
+pub(crate) fn collect(inputs: &Inputs, options: &Options, progress: &Progress) -> Result<Report, Error> {
+    let mut asked = options.table.as_deref().map(table_named).transpose()?.map(Table::empty);
+    let mut report = run(inputs, options, progress, asked.as_mut().map(|table| table as _))?;
+    report.tables.extend(asked.filter(|asked| report.table(asked.schema().name).is_none()));
+    Ok(report)
+}
+
+/// Every table that `parse` can make, by name.
+pub(crate) fn tables() -> Vec<&'static Schema> {
+    let mut tables = [TABLES.concat(), STREAMS.concat()].concat();
+    tables.sort_by_key(|schema| schema.name);
+    tables
+}
+
+pub(crate) fn table_named(name: &str) -> Result<&'static Schema, Error> {
+    let tables = tables();
+    let found = tables.iter().find(|schema| schema.name.eq_ignore_ascii_case(name)).copied();
+    found.ok_or_else(|| Error::unknown("table", name, tables.iter().map(|schema| schema.name)))
+}
+
+pub(crate) fn is_stream(schema: &Schema) -> bool {
+    STREAMS.concat().iter().any(|stream| stream.name == schema.name)
+}

@@ -1,0 +1,150 @@
+//! What a call asks for, and what the tuner chose for it.
+
+use std::sync::Arc;
+
+use profsift_formats::nccl::{Call, CopyEngineTuning, SymmetricTuning, Tuning};
+use profsift_formats::{Cell, Kind, Printed, Value};
+use profsift_model::nccl::{Algorithm, Protocol};
+use profsift_model::{Collective, DataType, ReduceOp};
+use serde::{Deserialize, Serialize};
+
+/// A name that profsift knows, or else the log's own in lower case.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) enum Named<T> {
+    Known(T),
+    Other(Arc<String>),
+}
+
+pub(super) type Routine = Named<Collective>;
+
+/// Everything about a call that does not depend on who made it, or when.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) struct Shape {
+    pub(super) routine: Routine,
+    pub(super) count: Option<u64>,
+    pub(super) datatype: DataType,
+    pub(super) nranks: u32,
+    pub(super) reduce_op: ReduceOp,
+    pub(super) root: i32,
+}
+
+/// What one tuning line says.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) struct Choice {
+    pub(super) routine: Option<Routine>,
+    pub(super) bytes: u64,
+    pub(super) algo: Named<Algorithm>,
+    pub(super) protocol: Option<Named<Protocol>>,
+    pub(super) channels: Option<u32>,
+    pub(super) estimate: Option<Estimate>,
+    pub(super) kernel: Option<Arc<str>>,
+    /// How many calls share a symmetric kernel's launch.
+    pub(super) works: Option<u32>,
+}
+
+/// The tuner's prediction in microseconds, as bits so that it can be a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) struct Estimate(u64);
+
+impl Estimate {
+    pub(super) fn micros(self) -> f64 {
+        f64::from_bits(self.0)
+    }
+}
+
+impl<T: Copy> Named<T> {
+    pub(super) fn known(&self) -> Option<T> {
+        match self {
+            Self::Known(known) => Some(*known),
+            Self::Other(_) => None,
+        }
+    }
+
+    #[cold]
+    fn other(name: &str) -> Self {
+        Self::Other(name.to_lowercase().into())
+    }
+
+    fn printed(printed: Printed<T>, is_unknown_name: bool) -> Self {
+        if is_unknown_name { Self::other(printed.text) } else { Self::Known(printed.value) }
+    }
+}
+
+impl<T: Cell> Cell for Named<T> {
+    const KIND: Kind = Kind::Text;
+
+    fn value(&self) -> Value<'_> {
+        match self {
+            Self::Known(known) => known.value(),
+            Self::Other(name) => name.as_str().value(),
+        }
+    }
+}
+
+impl Routine {
+    #[inline]
+    fn named(name: &str) -> Self {
+        Collective::from_name(name).map_or_else(|| Self::other(name), Self::Known)
+    }
+
+    pub(super) fn is_point_to_point(&self) -> bool {
+        self.known().is_some_and(Collective::is_point_to_point)
+    }
+}
+
+impl Shape {
+    #[inline]
+    pub(super) fn of(call: &Call) -> Self {
+        let &Call { routine, count, datatype, nranks, reduce_op, root, .. } = call;
+        Self { routine: Routine::named(routine), count, datatype, nranks, reduce_op, root }
+    }
+
+    /// The count times the size of an element.
+    pub(super) fn bytes(&self) -> Option<u64> {
+        self.datatype.bytes(self.count?)
+    }
+}
+
+impl Choice {
+    pub(super) fn classic(line: &Tuning) -> Self {
+        let Tuning { algo, protocol, .. } = *line;
+        let channels = line.last_channel.zip(line.first_channel);
+        Self {
+            protocol: Some(Named::printed(protocol, protocol.value == Protocol::Unknown(None))),
+            channels: channels.and_then(|(last, first)| last.checked_sub(first)?.checked_add(1)),
+            estimate: line.est_time_us.map(|time| Estimate(time.value.to_bits())),
+            ..Self::new(line.routine, line.bytes, Named::printed(algo, algo.value == Algorithm::Unknown(None)))
+        }
+    }
+
+    pub(super) fn symmetric(line: &SymmetricTuning) -> Self {
+        Self {
+            channels: Some(line.channels),
+            kernel: Some(line.kernel.into()),
+            works: line.works,
+            ..Self::new(Some(line.routine), line.bytes, Named::Known(Algorithm::Symmetric))
+        }
+    }
+
+    pub(super) fn copy_engine(line: &CopyEngineTuning) -> Self {
+        Self::new(Some(line.routine), line.bytes, Named::Known(Algorithm::CopyEngine))
+    }
+
+    fn new(routine: Option<&str>, bytes: u64, algo: Named<Algorithm>) -> Self {
+        let routine = routine.map(Routine::named);
+        Self { routine, bytes, algo, protocol: None, channels: None, estimate: None, kernel: None, works: None }
+    }
+
+    /// The bytes that a line like this one prints for a call of `shape`.
+    pub(super) fn bytes_for(&self, shape: &Shape) -> Option<u64> {
+        // The releases that print an estimate also print the whole buffer, not one rank's share.
+        let whole_buffer = self.estimate.is_some()
+            && matches!(shape.routine, Named::Known(Collective::AllGather | Collective::ReduceScatter));
+        shape.bytes()?.checked_mul(if whole_buffer { shape.nranks.into() } else { 1 })
+    }
+
+    /// Whether one such line can stand for several calls of a group.
+    pub(super) fn can_be_merged(&self) -> bool {
+        self.estimate.is_some() || self.works.is_some_and(|works| works > 1)
+    }
+}

@@ -1,0 +1,251 @@
+//! Follows one file's events in order.
+
+use profsift_formats::nccl::{
+    Banner, Body, Call, CopyEngineTuning, Message, Record, SymmetricTuning, Tuning, Warning,
+};
+use profsift_formats::{Cell, Format, Row};
+use profsift_model::nccl::{Algorithm, Version};
+
+use super::call::{Choice, Named, Shape};
+use super::hosts::{Hosts, Origin};
+use super::pairing::{Context, Pairing, Waiting};
+use super::process::{CommIndex, Process};
+use super::scan::{Event, What, frequent};
+use super::streams::{CallRow, Held, HeldCall, HeldWarning, WarningRow};
+use super::summary::{Paired, Summary};
+use super::UNREAD;
+use crate::Error;
+use crate::analysis::coverage::Tally;
+use crate::analysis::read::Reading;
+use crate::report::{Place, counted};
+
+pub(in crate::analysis) struct Fold<'a, 'r> {
+    reading: &'a Reading<'a, 'r>,
+    /// Its processes are numbered as `hosts` numbers them.
+    summary: Summary,
+    hosts: Hosts,
+    running: Vec<Running>,
+    calls: u64,
+    unread: u64,
+    /// Lines that Ray marked as standing for others.
+    repeated: u64,
+    taken: Vec<Waiting>,
+    held_calls: Option<Held<HeldCall>>,
+    held_warnings: Option<Held<HeldWarning>>,
+}
+
+/// What is only needed of a process while its file is read.
+#[derive(Default)]
+struct Running {
+    comms: CommIndex,
+    pairing: Pairing,
+}
+
+/// Who printed an event, and where.
+#[derive(Clone, Copy)]
+struct At<'a> {
+    process: usize,
+    origin: Option<&'a Origin<'a>>,
+    line: u64,
+}
+
+impl<'a, 'r> Fold<'a, 'r> {
+    pub(in crate::analysis) fn new(reading: &'a Reading<'a, 'r>) -> Self {
+        Self {
+            reading,
+            summary: Summary::default(),
+            hosts: Hosts::default(),
+            running: Vec::new(),
+            calls: 0,
+            unread: 0,
+            repeated: 0,
+            taken: Vec::new(),
+            held_calls: Held::when(reading.request.streams::<CallRow>()),
+            held_warnings: Held::when(reading.request.streams::<WarningRow>()),
+        }
+    }
+
+    pub(in crate::analysis) fn fold(
+        &mut self,
+        events: &[Event],
+        first_line: u64,
+        tally: &mut Tally,
+    ) -> Result<(), Error> {
+        for event in events {
+            let origin = event.origin.as_ref();
+            let process = origin.map_or(0, |origin| self.hosts.identify(origin));
+            if process >= self.running.len() {
+                self.add_processes(process, origin);
+            }
+            self.event(&event.what, At { process, origin, line: first_line + u64::from(event.line) }, tally);
+        }
+        self.release_rows(false)
+    }
+
+    pub(in crate::analysis) fn finish(mut self, tally: &mut Tally) -> Result<Summary, Error> {
+        self.release_rows(true)?;
+        let mut counts = vec![(Call::SCHEMA.name, self.calls), (UNREAD.name, self.unread)];
+        counts.extend(self.summary.choices.iter().map(|(choice, &lines)| (format_of(choice), lines)));
+        for (format, records) in counts.into_iter().filter(|(_, records)| *records > 0) {
+            tally.count(format, records);
+        }
+        if self.repeated > 0 {
+            let (name, lines) = (&self.reading.source.name, counted(self.repeated, "line"));
+            let advice = "so counts are too low; set RAY_DEDUP_LOGS=0 to keep them";
+            tally.flaw(format_args!("{name}: Ray dropped the repeats of {lines}, {advice}"));
+        }
+        let file_version = self.only_version();
+        for (number, process) in self.summary.processes.iter_mut().enumerate() {
+            process.host = self.hosts.name(number).map(Into::into);
+            process.version = process.version.or(file_version);
+        }
+        self.summary.forget_empty_anonymous_process();
+        Ok(self.summary)
+    }
+
+    #[cold]
+    fn add_processes(&mut self, newest: usize, origin: Option<&Origin>) {
+        let file = &self.reading.source.name;
+        self.running.resize_with(newest + 1, Running::default);
+        let process = || Process { file: file.clone(), ..Process::default() };
+        self.summary.processes.resize_with(newest + 1, process);
+        self.summary.processes[newest].pid = origin.map(|origin| origin.pid);
+    }
+
+    #[inline(always)]
+    fn event(&mut self, what: &What, at: At, tally: &mut Tally) {
+        match what {
+            What::Call { shape, comm, op_count } => self.call(shape, comm, *op_count, at),
+            What::Choice(choice) => self.choice(choice.clone(), at),
+            What::Unread => self.unread += u64::from(at.origin.is_some()),
+            What::Other(other) => self.record(&other.0, other.1, at, tally),
+        }
+    }
+
+    #[inline(always)]
+    fn call(&mut self, shape: &Shape, address: &str, op_count: u64, at: At) {
+        let shape_number = self.summary.count_call(shape);
+        let (running, comms) = (&mut self.running[at.process], &mut self.summary.processes[at.process].comms);
+        let comm = running.comms.find(comms, address);
+        let tid = at.origin.map_or(0, |origin| origin.tid);
+        let call = Waiting { number: self.calls, op_count, shape: shape_number, comm: comm as u32, tid };
+        self.calls += 1;
+        if at.origin.is_some() && !shape.routine.is_point_to_point() {
+            running.pairing.wait(call, comms[comm].rank());
+        }
+        if let Some(held) = &mut self.held_calls {
+            held.push(HeldCall::new(at.process, at.origin, &call, at.line));
+        }
+    }
+
+    fn choice(&mut self, mut choice: Choice, at: At) {
+        if let Named::Known(algo @ Algorithm::CollnetDirect) = &mut choice.algo
+            && let Some(version) = self.summary.processes[at.process].version.or(self.only_version())
+        {
+            *algo = algo.in_version(version);
+        }
+        let Self { summary, running, taken, held_calls, .. } = self;
+        taken.clear();
+        if let Some(origin) = at.origin {
+            let comms = &summary.processes[at.process].comms;
+            let context = Context { shape_of: |number| summary.shape(number), comms, calls_so_far: self.calls };
+            running[at.process].pairing.take(&choice, origin.tid, &context, taken);
+        }
+        if let Some(first) = taken.first() {
+            choice.routine.get_or_insert_with(|| summary.shape(first.shape).routine.clone());
+        }
+        for (index, call) in taken.iter().enumerate() {
+            let own = Choice { estimate: choice.estimate.filter(|_| index == 0), ..choice.clone() };
+            if let Some(held) = held_calls.as_mut().and_then(|held| held.get_mut(call.number)) {
+                held.choose(&own);
+            }
+            let numbered = choice.estimate.is_some();
+            let paired = Paired { shape: summary.shape(call.shape).clone(), choice: own, numbered };
+            *summary.paired.entry(paired).or_default() += 1;
+        }
+        *summary.choices.entry(choice).or_default() += 1;
+    }
+
+    #[inline(never)]
+    fn record(&mut self, record: &Record, text: &str, at: At, tally: &mut Tally) {
+        self.repeated += u64::from(record.repeated);
+        match &record.body {
+            Body::Info(message) => match frequent(message) {
+                Some(what) => self.event(&what, at, tally),
+                None => {
+                    tally.count(Message::DECLARED[message.member()].schema.name, 1);
+                    self.setup(message, at);
+                }
+            },
+            Body::Warning(warning) => {
+                tally.count(Warning::SCHEMA.name, 1);
+                self.warning(warning, at);
+            }
+            Body::NearMiss(miss) => tally.near_miss(self.reading.source, at.line, text, miss),
+            Body::Unread => self.event(&What::Unread, at, tally),
+        }
+    }
+
+    fn setup(&mut self, message: &Message, at: At) {
+        let (process, running) = (&mut self.summary.processes[at.process], &mut self.running[at.process]);
+        match message {
+            Message::Init(init) => running.comms.init(&mut process.comms, init, at.line),
+            Message::CommEnd(end) => running.comms.end(end.comm.as_str()),
+            Message::Link(link) => process.links.add(&link.transport.value().to_string(), at.line),
+            Message::Network(network) => process.networks.add(network.name, at.line),
+            Message::Setting(setting) => {
+                let value = setting.value.strip_suffix('.').unwrap_or(setting.value);
+                process.settings.add(&format!("{}={value}", setting.name), at.line);
+            }
+            Message::Banner(Banner { version, build }) => {
+                process.version = at.origin.map(|_| *version);
+                let library = if build.is_some() { "NCCL" } else { "RCCL" };
+                let place = Place { file: process.file.clone(), line: at.line };
+                self.summary.banners.entry((*version, library.into())).or_insert(place);
+            }
+            _ => {}
+        }
+    }
+
+    fn warning(&mut self, warning: &Warning, at: At) {
+        let place = Place { file: self.reading.source.name.clone(), line: at.line };
+        self.summary.count_warning(warning, at.process, place);
+        if let Some(held) = &mut self.held_warnings {
+            let (source, message) = (warning.source.map(Into::into), warning.message.into());
+            held.push(HeldWarning { process: at.process, source, message, line: at.line });
+        }
+    }
+
+    fn only_version(&self) -> Option<Version> {
+        let banners = &self.summary.banners;
+        banners.keys().next().filter(|_| banners.len() == 1).map(|(version, _)| *version)
+    }
+
+    fn release_rows(&mut self, all: bool) -> Result<(), Error> {
+        let Self { reading, summary, hosts, held_calls, held_warnings, .. } = self;
+        let file = &reading.source.name;
+        for call in held_calls.iter_mut().flat_map(|held| held.release(all)) {
+            let comm = &summary.processes[call.process].comms[call.comm as usize].address;
+            reading.request.stream(&call.row(hosts.name(call.process), comm, summary.shape(call.shape), file))?;
+        }
+        for warning in held_warnings.iter_mut().flat_map(|held| held.release(all)) {
+            reading.request.stream(&WarningRow {
+                host: hosts.name(warning.process),
+                pid: summary.processes[warning.process].pid,
+                source: warning.source.as_deref(),
+                message: &warning.message,
+                line: warning.line,
+                file,
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn format_of(choice: &Choice) -> &'static str {
+    match choice.algo.known() {
+        Some(Algorithm::Symmetric) => SymmetricTuning::SCHEMA.name,
+        Some(Algorithm::CopyEngine) => CopyEngineTuning::SCHEMA.name,
+        _ => Tuning::SCHEMA.name,
+    }
+}

@@ -1,0 +1,121 @@
+//! Turns a chunk of text into NCCL's events. This is the part that runs on many threads.
+
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+use profsift_formats::Format;
+use profsift_formats::nccl::{self, Banner, Body, Message, Prefix, Record};
+
+use super::call::{Choice, Shape};
+use super::hosts::{Origin, Sighting};
+use crate::input::Passage;
+
+/// A chunk's events, and the lines that other readers should see. Line numbers count from 0.
+pub(in crate::analysis) struct Scanned<'a> {
+    pub(in crate::analysis) events: Vec<Event<'a>>,
+    pub(in crate::analysis) passages: Vec<Passage<'a>>,
+}
+
+pub(in crate::analysis) struct Event<'a> {
+    pub(super) line: u32,
+    pub(super) origin: Option<Origin<'a>>,
+    pub(super) what: What<'a>,
+}
+
+/// What is rare is boxed, which keeps the events of a large log small.
+pub(super) enum What<'a> {
+    Call { shape: Shape, comm: &'a str, op_count: u64 },
+    Choice(Choice),
+    /// A record that no format declares, and that is whole.
+    Unread,
+    /// Any other record, with its line.
+    Other(Box<(Record<'a>, &'a str)>),
+}
+
+/// `cut` says that the last line breaks off.
+pub(in crate::analysis) fn scan(text: &str, cut: bool) -> Scanned<'_> {
+    static LIBRARY: LazyLock<Finder> = LazyLock::new(|| Finder::new("CCL "));
+    const TYPICAL_LINE: usize = 128;
+    let bytes = text.as_bytes();
+    if LIBRARY.find(bytes).is_none() {
+        return Scanned { events: Vec::new(), passages: vec![Passage { text, first_line: 0 }] };
+    }
+    let mut events = Vec::with_capacity(bytes.len() / TYPICAL_LINE);
+    let mut passages = Vec::new();
+    let (mut start, mut passage_start, mut passage_line) = (0, 0, 0);
+    let unended = (!text.ends_with('\n')).then_some(text.len());
+    for (end, number) in memchr::memchr_iter(b'\n', bytes).chain(unended).zip(0_u32..) {
+        let line = &text[start..end];
+        let is_cut = cut && end == text.len();
+        if let Some((prefix, message)) = nccl::whole_call_or_tuning(line).filter(|_| !is_cut)
+            && let Some(what) = frequent(&message)
+        {
+            events.push(Event { line: number, origin: Some(origin(&prefix, Sighting::LineStart)), what });
+            if passage_start < start {
+                passages.push(Passage { text: &text[passage_start..start], first_line: passage_line });
+            }
+            (passage_start, passage_line) = (end + 1, u64::from(number) + 1);
+        } else {
+            scan_line(line, number, is_cut, &mut events);
+        }
+        start = end + 1;
+    }
+    if passage_start < text.len() {
+        passages.push(Passage { text: &text[passage_start..], first_line: passage_line });
+    }
+    Scanned { events, passages }
+}
+
+#[inline(never)]
+fn scan_line<'a>(line: &'a str, number: u32, cut: bool, events: &mut Vec<Event<'a>>) {
+    let mut first_start = line.len();
+    let first_event = events.len();
+    for record in nccl::records(line, cut) {
+        first_start = first_start.min(record.start);
+        let sighting = match (record.glued, record.start) {
+            (true, _) => Sighting::Glued,
+            (false, 0) => Sighting::LineStart,
+            (false, _) => Sighting::AfterText,
+        };
+        let origin = record.prefix.map(|prefix| origin(&prefix, sighting));
+        let plain = match &record.body {
+            _ if record.torn || record.repeated => None,
+            Body::Info(message) => frequent(message),
+            Body::Unread => Some(What::Unread),
+            _ => None,
+        };
+        let what = plain.unwrap_or_else(|| What::Other(Box::new((record, line))));
+        events.push(Event { line: number, origin, what });
+    }
+    if let Some(banner) = bare_banner(&line[..first_start]) {
+        let body = Body::Info(Message::Banner(banner));
+        let record = Record { start: 0, prefix: None, body, torn: false, glued: false, repeated: false };
+        let what = What::Other(Box::new((record, line)));
+        events.insert(first_event, Event { line: number, origin: None, what });
+    }
+}
+
+fn bare_banner(text: &str) -> Option<Banner<'_>> {
+    static BANNER: LazyLock<Finder> = LazyLock::new(|| Finder::new("CCL version "));
+    BANNER.find(text.as_bytes()).and_then(|_| Banner::find(text)?.ok())
+}
+
+/// The event for a message of a kind that a log can hold millions of.
+#[inline(always)]
+pub(super) fn frequent<'a>(message: &Message<'a>) -> Option<What<'a>> {
+    Some(match message {
+        Message::Call(call) => {
+            What::Call { shape: Shape::of(call), comm: call.comm.as_str(), op_count: call.op_count }
+        }
+        Message::Tuning(line) => What::Choice(Choice::classic(line)),
+        Message::SymmetricTuning(line) => What::Choice(Choice::symmetric(line)),
+        Message::CopyEngineTuning(line) => What::Choice(Choice::copy_engine(line)),
+        _ => return None,
+    })
+}
+
+#[inline(always)]
+fn origin<'a>(prefix: &Prefix<'a>, sighting: Sighting) -> Origin<'a> {
+    let &Prefix { host, pid, tid, device, .. } = prefix;
+    Origin { host: host.as_str(), pid, tid, device, sighting }
+}

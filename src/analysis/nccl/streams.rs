@@ -1,0 +1,154 @@
+//! The tables with a row for each record. A row is held back until nothing can change it.
+
+use std::collections::VecDeque;
+
+use profsift_formats::Row;
+use profsift_model::nccl::{Algorithm, Protocol};
+use profsift_model::{DataType, ReduceOp};
+
+use super::call::{Choice, Estimate, Named, Routine, Shape};
+use super::hosts::Origin;
+use super::pairing::LONGEST_WAIT;
+
+/// One call of one rank, logged when it was enqueued, which does not prove that it finished.
+#[derive(Row)]
+#[table("nccl.calls")]
+pub(super) struct CallRow<'a> {
+    /// The host.
+    host: Option<&'a str>,
+    /// The process.
+    pid: Option<u32>,
+    /// The thread.
+    tid: Option<u32>,
+    /// The thread's current device.
+    device: Option<i32>,
+    /// The communicator's address in its process.
+    comm: &'a str,
+    /// NCCL's count of launches, which grouped calls share.
+    #[column(unit = None)]
+    op_count: u64,
+    /// The routine, in lower case.
+    routine: &'a Routine,
+    /// The number of elements.
+    count: Option<u64>,
+    /// The type of the elements.
+    datatype: DataType,
+    /// The reduction, which NCCL prints even where there is none.
+    reduce_op: ReduceOp,
+    /// The root, or the peer of a send or a receive.
+    root: i32,
+    /// The communicator's size.
+    nranks: u32,
+    /// The count times the size of an element.
+    bytes: Option<u64>,
+    /// The algorithm, from the call's own tuning line.
+    algo: Option<&'a Named<Algorithm>>,
+    /// The protocol, from the call's own tuning line.
+    protocol: Option<&'a Named<Protocol>>,
+    /// The tuner's estimate, not a measurement. Of merged calls, the first has it.
+    est_time_us: Option<f64>,
+    /// The line in `file`.
+    line: u64,
+    /// The file.
+    file: &'a str,
+}
+
+/// One `NCCL WARN` record.
+#[derive(Row)]
+#[table("nccl.warnings")]
+pub(super) struct WarningRow<'a> {
+    /// The host.
+    pub(super) host: Option<&'a str>,
+    /// The process.
+    pub(super) pid: Option<u32>,
+    /// The place in NCCL's source, as printed.
+    pub(super) source: Option<&'a str>,
+    /// The rest of the line.
+    pub(super) message: &'a str,
+    /// The line in `file`.
+    pub(super) line: u64,
+    /// The file.
+    pub(super) file: &'a str,
+}
+
+/// A call that may still get its tuning line.
+pub(super) struct HeldCall {
+    pub(super) process: usize,
+    pub(super) comm: u32,
+    pub(super) shape: u32,
+    ids: Option<(u32, u32, Option<i32>)>,
+    op_count: u64,
+    line: u64,
+    chosen: Option<(Named<Algorithm>, Option<Named<Protocol>>, Option<Estimate>)>,
+}
+
+/// A warning whose host's name may still be corrected.
+pub(super) struct HeldWarning {
+    pub(super) process: usize,
+    pub(super) source: Option<Box<str>>,
+    pub(super) message: Box<str>,
+    pub(super) line: u64,
+}
+
+/// The latest rows of a stream.
+pub(super) struct Held<T> {
+    rows: VecDeque<T>,
+    released: u64,
+}
+
+impl<T> Held<T> {
+    pub(super) fn when(wanted: bool) -> Option<Self> {
+        wanted.then(|| Self { rows: VecDeque::new(), released: 0 })
+    }
+
+    pub(super) fn push(&mut self, row: T) {
+        self.rows.push_back(row);
+    }
+
+    /// The row with this place in the whole stream.
+    pub(super) fn get_mut(&mut self, number: u64) -> Option<&mut T> {
+        self.rows.get_mut(usize::try_from(number.checked_sub(self.released)?).ok()?)
+    }
+
+    /// Takes the rows that have waited long enough, or at the end of the file all of them.
+    pub(super) fn release(&mut self, all: bool) -> impl Iterator<Item = T> {
+        let count = self.rows.len().saturating_sub(if all { 0 } else { LONGEST_WAIT as usize });
+        self.released += count as u64;
+        self.rows.drain(..count)
+    }
+}
+
+impl HeldCall {
+    pub(super) fn new(process: usize, origin: Option<&Origin>, call: &super::pairing::Waiting, line: u64) -> Self {
+        let ids = origin.map(|origin| (origin.pid, origin.tid, origin.device));
+        Self { process, comm: call.comm, shape: call.shape, ids, op_count: call.op_count, line, chosen: None }
+    }
+
+    pub(super) fn choose(&mut self, choice: &Choice) {
+        self.chosen = Some((choice.algo.clone(), choice.protocol.clone(), choice.estimate));
+    }
+
+    pub(super) fn row<'a>(&'a self, host: Option<&'a str>, comm: &'a str, shape: &'a Shape, file: &'a str) -> CallRow<'a> {
+        let chosen = self.chosen.as_ref();
+        CallRow {
+            host,
+            pid: self.ids.map(|(pid, ..)| pid),
+            tid: self.ids.map(|(_, tid, _)| tid),
+            device: self.ids.and_then(|(.., device)| device),
+            comm,
+            op_count: self.op_count,
+            routine: &shape.routine,
+            count: shape.count,
+            datatype: shape.datatype,
+            reduce_op: shape.reduce_op,
+            root: shape.root,
+            nranks: shape.nranks,
+            bytes: shape.bytes(),
+            algo: chosen.map(|(algo, ..)| algo),
+            protocol: chosen.and_then(|(_, protocol, _)| protocol.as_ref()),
+            est_time_us: chosen.and_then(|(.., estimate)| estimate.map(Estimate::micros)),
+            line: self.line,
+            file,
+        }
+    }
+}

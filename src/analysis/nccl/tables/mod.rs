@@ -1,0 +1,31 @@
+//! The tables that summarise NCCL's records, made after the last merge.
+
+mod choices;
+mod patterns;
+mod setup;
+mod unique;
+
+use profsift_formats::{Row, Schema};
+
+pub(super) use self::choices::ChoiceRow;
+pub(super) use self::patterns::PatternRow;
+use self::setup::RankRow;
+pub(super) use self::setup::{LinkRow, SettingRow, WarningGroupRow};
+use self::unique::UniqueRow;
+use super::Summary;
+use crate::Report;
+use crate::analysis::Request;
+
+macro_rules! tables {
+    ($($row:ident),+) => {
+        pub(super) const ALL: &[&Schema] = &[$($row::SCHEMA),+];
+
+        pub(super) fn add(summary: &Summary, request: &Request, report: &mut Report) {
+            $(if request.wants::<$row>() {
+                report.add($row::all(summary));
+            })+
+        }
+    };
+}
+
+tables!(PatternRow, ChoiceRow, UniqueRow, RankRow, LinkRow, SettingRow, WarningGroupRow);

@@ -1,0 +1,29 @@
+//! `profsift formats`
+
+use std::process::ExitCode;
+
+use super::output::OutputFlags;
+use crate::input::Inputs;
+use crate::{Error, analysis};
+
+const EXAMPLES: &str = "\
+Examples:
+  profsift formats
+  profsift formats --table tables
+  profsift formats --table columns --where table=nccl.calls
+  profsift formats --table spellings --where format=nccl.tuning";
+
+/// List the formats that profsift reads, the tables that it makes and their columns
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Formats {
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+impl Formats {
+    pub(super) fn run(self) -> Result<ExitCode, Error> {
+        let output = self.output.open(&Inputs::default())?;
+        self.output.print(&analysis::catalogue(), output).map(|()| ExitCode::SUCCESS)
+    }
+}

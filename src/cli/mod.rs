@@ -1,0 +1,53 @@
+//! The command line: one module for each command. Only this layer prints or exits.
+
+mod formats;
+mod output;
+mod parse;
+mod progress_bar;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::Error;
+use crate::render::for_terminal;
+
+/// Reads what accelerator profilers write and says what ran and what it cost.
+#[derive(Parser)]
+#[command(name = "profsift", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Parse(parse::Parse),
+    Formats(formats::Formats),
+}
+
+/// Wrong usage or unusable input.
+const UNUSABLE: u8 = 2;
+
+/// Runs the command that the process's arguments name.
+pub fn run() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Parse(command) => command.run(),
+        Command::Formats(command) => command.run(),
+    };
+    match outcome {
+        Ok(status) => status,
+        Err(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            tell("error", &error.to_string());
+            ExitCode::from(UNUSABLE)
+        }
+    }
+}
+
+/// Prints to standard error, which may be closed too.
+fn tell(level: &str, message: &str) {
+    let lines: Vec<_> = message.lines().map(for_terminal).collect();
+    let _ = writeln!(io::stderr(), "{level}: {}", lines.join("\n"));
+}

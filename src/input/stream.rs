@@ -1,0 +1,145 @@
+//! Opens a source and undoes its compression and its encoding, both found by content.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::sync::{Arc, OnceLock};
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::source::cannot_open;
+use super::{Progress, Source};
+use crate::Error;
+
+/// How much of a file decides its format.
+const HEAD_BYTES: usize = 16 << 10;
+/// A compressed file is sometimes compressed again, but one can also unpack to itself for ever.
+const MOST_LAYERS: usize = 4;
+
+type Reader = Box<dyn Read + Send>;
+
+/// A source's bytes. A failure to read ends the stream and is kept as its [`Stream::damage`].
+pub(crate) struct Stream {
+    head: Vec<u8>,
+    served: usize,
+    rest: Reader,
+    ended: bool,
+    damage: Arc<OnceLock<String>>,
+}
+
+impl Stream {
+    pub(crate) fn open(source: &Source, progress: &Progress) -> Result<Self, Error> {
+        let raw: Reader = match &source.path {
+            Some(path) => {
+                let file = File::open(path).map_err(|error| cannot_open(path, &error))?;
+                Box::new(progress.counting(file))
+            }
+            None => Box::new(progress.counting(io::stdin())),
+        };
+        let mut stream = Self::over(raw, Arc::default());
+        for _ in 0..MOST_LAYERS {
+            let damage = stream.damage.clone();
+            let decoder: Reader = match stream.head() {
+                [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(stream)),
+                [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                    let decoder = zstd::Decoder::new(stream);
+                    Box::new(decoder.map_err(|error| Error::unusable(&source.name, error))?)
+                }
+                _ => return Ok(stream.into_utf8()),
+            };
+            stream = Self::over(decoder, damage);
+        }
+        Err(Error::unusable(&source.name, format!("compressed {MOST_LAYERS} times over, or more")))
+    }
+
+    /// The first bytes, however far the stream has been read.
+    pub(crate) fn head(&self) -> &[u8] {
+        &self.head
+    }
+
+    /// Why the stream ended early, if it did.
+    pub(crate) fn damage(&self) -> Option<&str> {
+        self.damage.get().map(String::as_str)
+    }
+
+    /// What the stream holds, if that is plainly not text.
+    pub(crate) fn binary_kind(&self) -> Option<&'static str> {
+        let head = self.head();
+        // Processes that overwrite one log leave runs of zero bytes in it, so those prove nothing.
+        let controls = head.iter().filter(|&&byte| matches!(byte, 1..=6 | 14..=26 | 28..=31));
+        match head {
+            [b'P', b'K', 3, 4, ..] => Some("a zip archive; unpack it first"),
+            [0xfd, b'7', b'z', b'X', b'Z', ..] => Some("compressed with xz; pipe it through `xzcat`"),
+            [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] => {
+                Some("compressed with bzip2; pipe it through `bzcat`")
+            }
+            _ if head.get(257..262) == Some(b"ustar") => Some("a tar archive; unpack it first"),
+            _ => (controls.count() * 25 > head.len()).then_some("binary data"),
+        }
+    }
+
+    /// Reads until `buffer` is full or the stream ends, and returns the length read.
+    pub(super) fn fill(&mut self, buffer: &mut [u8]) -> usize {
+        let mut filled = 0;
+        while let Ok(length @ 1..) = self.read(&mut buffer[filled..]) {
+            filled += length;
+        }
+        filled
+    }
+
+    fn over(rest: Reader, damage: Arc<OnceLock<String>>) -> Self {
+        let mut stream = Self { head: Vec::new(), served: 0, rest, ended: false, damage };
+        let mut head = vec![0; HEAD_BYTES];
+        let length = stream.fill(&mut head);
+        head.truncate(length);
+        Self { head, ..stream }
+    }
+
+    fn into_utf8(mut self) -> Self {
+        if self.head.starts_with(b"\xef\xbb\xbf") {
+            self.head.drain(..3);
+        }
+        let Some(encoding) = utf16(&self.head) else { return self };
+        let damage = self.damage.clone();
+        let mut builder = DecodeReaderBytesBuilder::new();
+        Self::over(Box::new(builder.encoding(Some(encoding)).strip_bom(true).build(self)), damage)
+    }
+}
+
+impl Read for Stream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.served < self.head.len() {
+            let length = (&self.head[self.served..]).read(buffer)?;
+            self.served += length;
+            return Ok(length);
+        }
+        while !self.ended && !buffer.is_empty() {
+            match self.rest.read(buffer) {
+                Ok(0) => self.ended = true,
+                Ok(length) => return Ok(length),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => {
+                    self.ended = true;
+                    self.damage.get_or_init(|| match error.kind() {
+                        io::ErrorKind::UnexpectedEof => "the compressed data is cut off".into(),
+                        _ => format!("the data is damaged ({error})"),
+                    });
+                }
+            }
+        }
+        Ok(0)
+    }
+}
+
+/// Recognises UTF-16 by its byte-order mark, or by the zero half of each ASCII character.
+fn utf16(head: &[u8]) -> Option<&'static Encoding> {
+    let is_ascii_text = |low: usize| {
+        let is_text = |pair: &[u8]| pair[1 - low] == 0 && matches!(pair[low], 9..=13 | 27 | 32..=126);
+        head.len() >= 16 && head.chunks_exact(2).take(8).all(is_text)
+    };
+    match head {
+        [0xff, 0xfe, ..] => Some(UTF_16LE),
+        [0xfe, 0xff, ..] => Some(UTF_16BE),
+        _ => is_ascii_text(0).then_some(UTF_16LE).or(is_ascii_text(1).then_some(UTF_16BE)),
+    }
+}

@@ -1,0 +1,33 @@
+//! Reads what accelerator profilers write and says what ran and what it cost.
+//!
+//! Data moves one way: `input` turns paths into text, `profsift-formats` turns text into records,
+//! `analysis` folds records into a [`Report`], and `render` prints it.
+//!
+//! ```
+//! let options = profsift::Options::default().table("nccl.links");
+//! let report = profsift::parse(&["samples/nccl-job.log"], &options)?;
+//! let links = report.table("nccl.links").unwrap();
+//! assert_eq!(links.rows()[0][0].as_str(), Some("P2P/CUMEM"));
+//! # Ok::<(), profsift::Error>(())
+//! ```
+
+mod analysis;
+#[doc(hidden)]
+pub mod cli;
+mod error;
+mod input;
+mod options;
+mod render;
+mod report;
+
+use std::path::Path;
+
+pub use error::Error;
+pub use options::Options;
+pub use profsift_formats::{Column, Kind, Schema, Unit, Value};
+pub use report::{Report, Table};
+
+/// Reads files and folders, whatever their format, into one report.
+pub fn parse(paths: &[impl AsRef<Path>], options: &Options) -> Result<Report, Error> {
+    analysis::collect(&input::find(paths)?, options, &input::Progress::default())
+}

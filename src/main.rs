@@ -1,0 +1,5 @@
+//! The `profsift` command.
+
+fn main() -> std::process::ExitCode {
+    profsift::cli::run()
+}

@@ -1,0 +1,71 @@
+//! Markdown tables, for an issue or a pull request.
+
+use std::io;
+
+use profsift_formats::{Column, Kind, Value};
+
+use super::escape::for_markdown;
+use super::grid::humanize;
+use super::screen::{heading, other_tables};
+use super::{Out, TableWriter, write_rows};
+use crate::report::{Block, Report, RowSink};
+
+pub(super) fn write_report(report: &Report, out: Out) -> io::Result<()> {
+    for block in &report.screen {
+        match block {
+            Block::Facts(facts) => {
+                for (label, text) in facts {
+                    writeln!(out, "- **{label}**: {}", for_markdown(text))?;
+                }
+            }
+            Block::Note(text) => writeln!(out, "{}", for_markdown(text))?,
+            Block::Top { .. } | Block::Whole { .. } => {}
+        }
+        if let Some((title, table, total_rows)) = block.table() {
+            let heading = heading(title, table, table.rows().len(), total_rows);
+            writeln!(out, "### {}\n", for_markdown(&heading))?;
+            write_rows(table, Rows::new(table.columns.clone(), out))?;
+        }
+        writeln!(out)?;
+    }
+    other_tables(report).map_or(Ok(()), |tables| writeln!(out, "{}", for_markdown(&tables)))
+}
+
+pub(super) struct Rows<'a> {
+    columns: Vec<Column>,
+    started: bool,
+    out: Out<'a>,
+}
+
+impl<'a> Rows<'a> {
+    pub(super) fn new(columns: Vec<Column>, out: Out<'a>) -> Self {
+        Self { columns, started: false, out }
+    }
+
+    fn start(&mut self) -> io::Result<()> {
+        if std::mem::replace(&mut self.started, true) {
+            return Ok(());
+        }
+        let rule = |column: &Column| if column.kind == Kind::Text { "---" } else { "--:" }.into();
+        write_line(self.columns.iter().map(|column| for_markdown(column.name)), self.out)?;
+        write_line(self.columns.iter().map(rule), self.out)
+    }
+}
+
+impl RowSink for Rows<'_> {
+    fn push(&mut self, row: &[Value]) -> io::Result<()> {
+        self.start()?;
+        let cell = |(value, column)| for_markdown(&humanize(value, column));
+        write_line(row.iter().zip(&self.columns).map(cell), self.out)
+    }
+}
+
+impl TableWriter for Rows<'_> {
+    fn finish(&mut self) -> io::Result<()> {
+        self.start()
+    }
+}
+
+fn write_line(cells: impl Iterator<Item = String>, out: Out) -> io::Result<()> {
+    writeln!(out, "| {} |", cells.collect::<Vec<_>>().join(" | "))
+}

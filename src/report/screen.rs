@@ -1,0 +1,63 @@
+//! What an analysis wants a person to see first. The renderer makes it fit.
+
+use std::fmt::Display;
+
+use profsift_model::units::with_commas;
+
+use super::Table;
+
+/// A part of the default view.
+#[derive(Debug)]
+pub(crate) enum Block {
+    /// Labelled lines.
+    Facts(Vec<(&'static str, String)>),
+    /// The first rows of a table, as many as there is room for.
+    Top { title: String, excerpt: Table, total_rows: usize },
+    /// A table that is shown whole, however long the screen gets.
+    Whole { title: String, table: Table },
+    /// A sentence that tells the reader what is missing, or what to do.
+    Note(String),
+}
+
+impl Block {
+    /// Shows the named columns of `table`.
+    pub(crate) fn top(title: impl Into<String>, table: &Table, columns: &[&str]) -> Self {
+        const MOST_ROWS: usize = 20;
+        let excerpt = table.excerpt(columns, MOST_ROWS);
+        Self::Top { title: title.into(), excerpt, total_rows: table.rows().len() }
+    }
+
+    pub(crate) fn whole(title: impl Into<String>, table: &Table) -> Self {
+        Self::Whole { title: title.into(), table: table.clone() }
+    }
+
+    /// The title, the rows at hand and the length of a block that shows a table.
+    pub(crate) fn table(&self) -> Option<(&str, &Table, usize)> {
+        match self {
+            Self::Top { title, excerpt, total_rows } => Some((title, excerpt, *total_rows)),
+            Self::Whole { title, table } => Some((title, table, table.rows().len())),
+            _ => None,
+        }
+    }
+}
+
+/// `1 rank`, `1,024 ranks`.
+pub(crate) fn counted(number: impl TryInto<i128>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or(i128::MAX);
+    let ending = match number {
+        1 => "",
+        _ if noun.ends_with('s') || noun.ends_with("ch") => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", with_commas(number))
+}
+
+/// `a, b, c and 5 more`.
+pub(crate) fn listed(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<_> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {} more", shown.join(", "), with_commas(more as i128)),
+    }
+}
