@@ -56,7 +56,8 @@ impl Error {
         };
         let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
         let nearest = nearest.filter(|nearest| likeness(nearest) >= 0.5);
-        let suggestion = nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+        let suggestion =
+            nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
         let list = known.join(", ");
         Self::Usage(format!("there is no {what} `{name}`{suggestion}\n  the choices are: {list}"))
     }

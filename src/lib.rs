@@ -7,7 +7,7 @@
 //! let options = profsift::Options::default().table("nccl.links");
 //! let report = profsift::parse(&["samples/nccl-job.log"], &options)?;
 //! let links = report.table("nccl.links").unwrap();
-//! assert_eq!(links.rows()[0][0].as_str(), Some("P2P/CUMEM"));
+//! assert_eq!(links.rows()[0][0].as_str(), Some("NET/IB/GDRDMA"));
 //! # Ok::<(), profsift::Error>(())
 //! ```
 

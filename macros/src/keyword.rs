@@ -35,10 +35,14 @@ pub(crate) fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
             _ => errors.at(variant, "expected a unit variant, or `Unknown(Option<u32>)`"),
         }
     }
-    let names: Vec<_> = keywords.iter().flat_map(|keyword| &keyword.names).collect();
-    for (index, name) in names.iter().enumerate() {
-        if names[..index].iter().any(|earlier| earlier.value().eq_ignore_ascii_case(&name.value()))
-        {
+    let names: Vec<_> = (keywords.iter())
+        .flat_map(|keyword| keyword.names.iter().map(|name| (keyword.ident, name)))
+        .collect();
+    for (index, (owner, name)) in names.iter().enumerate() {
+        let clashes = |(other, earlier): &(&Ident, &LitStr)| {
+            other != owner && earlier.value().eq_ignore_ascii_case(&name.value())
+        };
+        if names[..index].iter().any(clashes) {
             errors.at(name, format!("the name `{}` is already taken", name.value()));
         }
     }
@@ -75,6 +79,9 @@ fn expand(ident: &Ident, keywords: &[Keyword], has_unknown: bool) -> TokenStream
     let by_name = keywords.iter().map(|Keyword { ident, names, .. }| {
         quote!(if #(name.eq_ignore_ascii_case(#names))||* { return Some(Self::#ident); })
     });
+    let exact = keywords
+        .iter()
+        .map(|Keyword { ident, names, .. }| quote!(#(#names)|* => return Some(Self::#ident),));
     let by_number = keywords.iter().flat_map(|Keyword { ident, numbers, .. }| {
         numbers.iter().map(move |number| quote!(#number => Some(Self::#ident),))
     });
@@ -99,6 +106,8 @@ fn expand(ident: &Ident, keywords: &[Keyword], has_unknown: bool) -> TokenStream
             /// The known value with this name, in any letter case.
             #[inline]
             pub fn from_name(name: &str) -> Option<Self> {
+                // The spellings as declared compile to a jump and a few word comparisons.
+                match name { #(#exact)* _ => {} }
                 #(#by_name)*
                 None
             }

@@ -2,24 +2,29 @@ use profsift_macros::Keyword;
 use serde::{Deserialize, Serialize};
 
 /// An operation that the ranks of a communicator take part in.
-#[derive(Keyword, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize)]
+#[derive(
+    Keyword, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[allow(missing_docs)]
 #[non_exhaustive]
 pub enum Collective {
+    #[keyword("broadcast", "Broadcast")]
     Broadcast,
+    #[keyword("reduce", "Reduce")]
     Reduce,
-    #[keyword("allgather", "all_gather")]
+    #[keyword("allgather", "AllGather", "all_gather")]
     AllGather,
-    #[keyword("reducescatter", "reduce_scatter")]
+    #[keyword("reducescatter", "ReduceScatter", "reduce_scatter")]
     ReduceScatter,
-    #[keyword("allreduce", "all_reduce")]
+    #[keyword("allreduce", "AllReduce", "all_reduce")]
     AllReduce,
     #[keyword("alltoall", "all_to_all")]
     AllToAll,
     Gather,
     Scatter,
+    #[keyword("send", "Send")]
     Send,
+    #[keyword("recv", "Recv")]
     Recv,
     #[keyword("sendrecv")]
     SendRecv,
@@ -55,8 +60,9 @@ impl Collective {
 }
 
 /// How a reduction combines elements, numbered as in NCCL's `ncclRedOp_t`.
-#[derive(Keyword, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize)]
+#[derive(
+    Keyword, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[allow(missing_docs)]
 #[non_exhaustive]
 pub enum ReduceOp {

@@ -2,8 +2,9 @@ use profsift_macros::Keyword;
 use serde::{Deserialize, Serialize};
 
 /// The type of a buffer's elements, numbered as in NCCL's `ncclDataType_t`.
-#[derive(Keyword, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize)]
+#[derive(
+    Keyword, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[allow(missing_docs)]
 #[non_exhaustive]
 pub enum DataType {

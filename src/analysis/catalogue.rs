@@ -2,7 +2,7 @@
 
 use profsift_formats::{Declared, LINE_FORMATS, Row, Schema};
 
-use super::{is_stream, nccl, tables};
+use super::{RULES, is_stream, nccl, tables};
 use crate::Report;
 use crate::report::Block;
 
@@ -66,7 +66,8 @@ pub(crate) fn catalogue() -> Report {
     formats.sort_by_key(|schema| schema.name);
 
     let mut report = Report::default();
-    let formats = formats.iter().map(|schema| FormatRow { format: schema.name, about: schema.about });
+    let formats =
+        formats.iter().map(|schema| FormatRow { format: schema.name, about: schema.about });
     let formats = Block::whole("Formats", report.add(formats));
     let described = tables().into_iter().map(|schema| TableRow {
         table: schema.name,
@@ -76,6 +77,7 @@ pub(crate) fn catalogue() -> Report {
     report.add(described);
     report.add(tables().into_iter().flat_map(column_rows));
     report.add(lines.iter().flat_map(spelling_rows));
+    report.add(RULES.concat());
     report.screen.push(formats);
     report
 }

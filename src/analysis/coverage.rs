@@ -73,7 +73,12 @@ impl Tally {
     }
 
     /// Counts a record that started like `format` and then failed at `place`.
-    pub(super) fn bad_record(&mut self, format: &'static str, place: impl Display, why: impl Display) {
+    pub(super) fn bad_record(
+        &mut self,
+        format: &'static str,
+        place: impl Display,
+        why: impl Display,
+    ) {
         self.entry(format).near_misses += 1;
         self.flaws += 1;
         self.near_misses.push(format_args!("{place}: {why}"));
@@ -98,10 +103,15 @@ impl Tally {
     }
 
     fn entry(&mut self, format: &'static str) -> &mut FormatCount {
-        let place = self.formats.iter().position(|count| count.format == format).unwrap_or_else(|| {
-            self.formats.push(FormatCount { format: format.into(), records: 0, near_misses: 0 });
-            self.formats.len() - 1
-        });
+        let place =
+            self.formats.iter().position(|count| count.format == format).unwrap_or_else(|| {
+                self.formats.push(FormatCount {
+                    format: format.into(),
+                    records: 0,
+                    near_misses: 0,
+                });
+                self.formats.len() - 1
+            });
         &mut self.formats[place]
     }
 }
@@ -126,7 +136,8 @@ impl Shown {
 
     fn messages(&self, noun: &str) -> impl Iterator<Item = String> {
         let hidden = self.total - self.first.len() as u64;
-        let rest = (hidden > 0).then(|| format!("and {}", counted(hidden, &format!("more {noun}"))));
+        let rest =
+            (hidden > 0).then(|| format!("and {}", counted(hidden, &format!("more {noun}"))));
         self.first.iter().cloned().chain(rest)
     }
 }
@@ -155,7 +166,9 @@ impl Coverage {
         }
         let reason = match (self.skipped.total, self.warnings.first.first()) {
             (0, _) => "there is no file in it".into(),
-            (files, Some(why)) => format!("none of its {} could be used; {why}", counted(files, "file")),
+            (files, Some(why)) => {
+                format!("none of its {} could be used; {why}", counted(files, "file"))
+            }
             (files, None) => format!(
                 "no file in it is recognised ({} skipped); `profsift formats` lists what is",
                 counted(files, "file")
@@ -174,7 +187,9 @@ impl Coverage {
 
     fn overview(&self) -> String {
         let mut parts = vec![counted(self.rows().map(|row| row.records).sum::<u64>(), "record")];
-        parts.extend((self.near_misses.total > 0).then(|| counted(self.near_misses.total, "near miss")));
+        parts.extend(
+            (self.near_misses.total > 0).then(|| counted(self.near_misses.total, "near miss")),
+        );
         let skipped = counted(self.skipped.total, "other file");
         parts.extend((self.skipped.total > 0).then(|| format!("{skipped} skipped")));
         match self.files.as_slice() {

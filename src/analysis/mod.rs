@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::catalogue::catalogue;
 use self::request::Request;
 use crate::input::{Inputs, Progress};
-use crate::report::{Finding, RowSink};
+use crate::report::{Finding, RowSink, Rule};
 use crate::{Error, Options, Report, Table};
 
 type Map<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
@@ -26,11 +26,13 @@ trait Analysis: Default {
     const TABLES: &[&Schema];
     /// The tables with a row for each record, which go to [`Request::stream`] during the read.
     const STREAMS: &[&Schema] = &[];
+    /// The rules whose findings [`Analysis::report`] can add.
+    const RULES: &[Rule] = &[];
 
     /// Adds what was learnt from the files after this one's.
     fn merge(&mut self, later: Self);
 
-    /// Adds tables and blocks of the screen, unless the input held nothing of this family.
+    /// Adds tables, findings and blocks of the screen, unless the input held nothing of this family.
     fn report(&self, request: &Request, report: &mut Report) -> Result<(), Error>;
 }
 
@@ -43,6 +45,7 @@ macro_rules! analyses {
 
         const TABLES: &[&[&Schema]] = &[$(<$summary>::TABLES,)+ &[Finding::SCHEMA]];
         const STREAMS: &[&[&Schema]] = &[$(<$summary>::STREAMS,)+];
+        const RULES: &[&[Rule]] = &[$(<$summary>::RULES,)+];
 
         impl State {
             fn merge(&mut self, later: Self) {
@@ -76,12 +79,17 @@ pub(crate) fn run(
     state.coverage.require_something(inputs)?;
     let mut report = Report { warnings: inputs.warnings.clone(), ..Report::default() };
     state.report_each(&request, &mut report)?;
+    report.findings.sort_by_key(|finding| finding.severity);
     report.add(report.findings.clone());
     Ok(report)
 }
 
 /// Reads `inputs` into a report that holds the table asked for, even if that is a stream or empty.
-pub(crate) fn collect(inputs: &Inputs, options: &Options, progress: &Progress) -> Result<Report, Error> {
+pub(crate) fn collect(
+    inputs: &Inputs,
+    options: &Options,
+    progress: &Progress,
+) -> Result<Report, Error> {
     let mut asked = options.table.as_deref().map(table_named).transpose()?.map(Table::empty);
     let mut report = run(inputs, options, progress, asked.as_mut().map(|table| table as _))?;
     report.tables.extend(asked.filter(|asked| report.table(asked.schema().name).is_none()));

@@ -32,7 +32,11 @@ pub(super) struct FileReader {
 const FILE_READERS: &[FileReader] = &[text::READER];
 
 /// In a folder, a file that cannot be used is noted and skipped.
-pub(super) fn read_source(source: &Source, threads: usize, request: &Request) -> Result<State, Error> {
+pub(super) fn read_source(
+    source: &Source,
+    threads: usize,
+    request: &Request,
+) -> Result<State, Error> {
     match read(&Reading { source, request, threads }) {
         Err(error @ (Error::Unrecognised { .. } | Error::Unusable { .. })) if source.in_folder => {
             let mut state = State::default();
@@ -51,7 +55,10 @@ fn read(reading: &Reading) -> Result<State, Error> {
     let Learnt { mut state, mut tally } = learnt.unwrap_or_default();
     match (tally.is_empty(), stream.damage()) {
         (true, Some(damage)) => {
-            return Err(Error::unusable(name, format!("{damage}, before anything that profsift reads")));
+            return Err(Error::unusable(
+                name,
+                format!("{damage}, before anything that profsift reads"),
+            ));
         }
         (true, None) if stream.head().trim_ascii().is_empty() => {
             return Err(Error::unrecognised(name, "it is empty"));
@@ -60,7 +67,9 @@ fn read(reading: &Reading) -> Result<State, Error> {
             let reason = "its content is not recognised; `profsift formats` lists what is";
             return Err(Error::unrecognised(name, reason));
         }
-        (false, Some(damage)) => tally.flaw(format!("{name}: {damage}; the result covers what could be read")),
+        (false, Some(damage)) => {
+            tally.flaw(format!("{name}: {damage}; the result covers what could be read"))
+        }
         (false, None) => {}
     }
     state.coverage.add(reading.source, tally);

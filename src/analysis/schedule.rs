@@ -27,7 +27,11 @@ pub(super) fn read_all(inputs: &Inputs, request: &Request) -> Result<State, Erro
     Ok(state)
 }
 
-fn read_side_by_side(sources: &[Source], threads: usize, request: &Request) -> Result<State, Error> {
+fn read_side_by_side(
+    sources: &[Source],
+    threads: usize,
+    request: &Request,
+) -> Result<State, Error> {
     // Not `try_reduce`: the error must be the first file's, whichever thread fails first.
     let merge = |earlier: Result<State, Error>, later: Result<State, Error>| {
         let mut state = earlier?;
@@ -36,6 +40,9 @@ fn read_side_by_side(sources: &[Source], threads: usize, request: &Request) -> R
     };
     let empty = || Ok(State::default());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    let pool = pool.map_err(|error| Error::Usage(format!("cannot start {threads} threads: {error}")))?;
-    pool.install(|| sources.par_iter().map(|source| read_source(source, 1, request)).reduce(empty, merge))
+    let pool =
+        pool.map_err(|error| Error::Usage(format!("cannot start {threads} threads: {error}")))?;
+    pool.install(|| {
+        sources.par_iter().map(|source| read_source(source, 1, request)).reduce(empty, merge)
+    })
 }

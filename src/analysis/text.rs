@@ -14,10 +14,16 @@ pub(super) const READER: FileReader = FileReader { accepts: |_| true, read };
 /// Picks one family's lines out of a text file.
 pub(super) trait TextReader: Send {
     /// Sees every passage of every text file, so it must be quick to pass over the others.
-    fn read(&mut self, passage: Passage, reading: &Reading, tally: &mut Tally) -> Result<(), Error>;
+    fn read(&mut self, passage: Passage, reading: &Reading, tally: &mut Tally)
+    -> Result<(), Error>;
 
     /// Puts what was learnt into `state`, which is this file's alone.
-    fn finish(self: Box<Self>, reading: &Reading, state: &mut State, tally: &mut Tally) -> Result<(), Error>;
+    fn finish(
+        self: Box<Self>,
+        reading: &Reading,
+        state: &mut State,
+        tally: &mut Tally,
+    ) -> Result<(), Error>;
 }
 
 fn text_readers() -> Vec<Box<dyn TextReader>> {
@@ -29,17 +35,21 @@ fn read(reading: &Reading, stream: &mut Stream) -> Result<Learnt, Error> {
         return Err(Error::unrecognised(&reading.source.name, format!("it is {kind}")));
     }
     let folds = (nccl::Fold::new(reading), text_readers(), Tally::default());
-    let (nccl, readers, mut tally) = fold_chunks(reading.source, stream, reading.threads, folds, |chunk| {
-        let nccl::Scanned { events, passages } = nccl::scan(chunk.text, chunk.cut);
-        chunk.fold(|(nccl, readers, tally), first_line| {
-            nccl.fold(&events, first_line, tally)?;
-            for passage in passages {
-                let passage = Passage { first_line: first_line + passage.first_line, ..passage };
-                readers.iter_mut().try_for_each(|reader| reader.read(passage, reading, tally))?;
-            }
-            Ok(())
-        });
-    })?;
+    let (nccl, readers, mut tally) =
+        fold_chunks(reading.source, stream, reading.threads, folds, |chunk| {
+            let nccl::Scanned { events, passages } = nccl::scan(chunk.text, chunk.cut);
+            chunk.fold(|(nccl, readers, tally), first_line| {
+                nccl.fold(&events, first_line, tally)?;
+                for passage in passages {
+                    let passage =
+                        Passage { first_line: first_line + passage.first_line, ..passage };
+                    readers
+                        .iter_mut()
+                        .try_for_each(|reader| reader.read(passage, reading, tally))?;
+                }
+                Ok(())
+            });
+        })?;
     let mut state = State { nccl: nccl.finish(&mut tally)?, ..State::default() };
     readers.into_iter().try_for_each(|reader| reader.finish(reading, &mut state, &mut tally))?;
     Ok(Learnt { state, tally })

@@ -13,8 +13,11 @@ use super::read::Reading;
 use super::text::TextReader;
 use super::{Analysis, Request, State};
 use crate::input::Passage;
-use crate::report::Place;
+use crate::report::{Place, Rule, Severity, counted};
 use crate::{Error, Report};
+
+const WATCHDOG_TIMEOUT: Rule =
+    Rule::new("nccl.watchdog_timeout", "An error: PyTorch's watchdog gave up on a collective.");
 
 /// A rank's wait for a collective that PyTorch's watchdog ended, at its first mention.
 #[derive(Row)]
@@ -67,7 +70,12 @@ impl From<Timeout<'_>> for Wait {
 }
 
 impl TextReader for Timeouts {
-    fn read(&mut self, passage: Passage, reading: &Reading, tally: &mut Tally) -> Result<(), Error> {
+    fn read(
+        &mut self,
+        passage: Passage,
+        reading: &Reading,
+        tally: &mut Tally,
+    ) -> Result<(), Error> {
         static CAUGHT: LazyLock<Finder> = LazyLock::new(|| Finder::new("] Watchdog caught"));
         for (line, text) in passage.lines_with(&CAUGHT) {
             // Ranks time out together, so their sentences often share a line.
@@ -92,6 +100,7 @@ impl TextReader for Timeouts {
 
 impl Analysis for Timeouts {
     const TABLES: &[&Schema] = &[TimeoutRow::SCHEMA];
+    const RULES: &[Rule] = &[WATCHDOG_TIMEOUT];
 
     fn merge(&mut self, later: Self) {
         for (wait, place) in later.first_mentions {
@@ -113,6 +122,15 @@ impl Analysis for Timeouts {
             line: place.line,
             file: &place.file,
         }));
+        let ranks = counted(self.first_mentions.len(), "rank");
+        let message =
+            "PyTorch's watchdog ended a collective. Suspect the ranks that did not time out.";
+        report.findings.push(WATCHDOG_TIMEOUT.found(
+            Severity::Error,
+            ranks,
+            message,
+            self.first_mentions.values(),
+        ));
         let columns = ["rank", "seq", "routine", "numel_in", "numel_out", "timeout_ms", "line"];
         report.show(TimeoutRow::SCHEMA, "Watchdog timeouts", &columns);
         Ok(())

@@ -56,17 +56,23 @@ impl OutputFlags {
 
     /// Opens the destination, before any long work. It must not be one of `inputs`.
     pub(super) fn open(&self, inputs: &Inputs) -> Result<Output, Error> {
-        let (writer, pending, size) = match self.output.as_deref().filter(|path| *path != Path::new("-")) {
-            Some(path) if inputs.contains(path) => {
-                return Err(Error::unusable(path.display(), "this is an input, so -o will not replace it"));
-            }
-            Some(path) => {
-                let refused = |error| Error::unusable(path.display(), format!("cannot be written: {error}"));
-                let (file, pending) = create(path).map_err(refused)?;
-                (Box::new(file) as Box<dyn Write + Send>, pending, None)
-            }
-            None => (Box::new(io::stdout()) as _, None, terminal_size()),
-        };
+        let (writer, pending, size) =
+            match self.output.as_deref().filter(|path| *path != Path::new("-")) {
+                Some(path) if inputs.contains(path) => {
+                    return Err(Error::unusable(
+                        path.display(),
+                        "this is an input, so -o will not replace it",
+                    ));
+                }
+                Some(path) => {
+                    let refused = |error| {
+                        Error::unusable(path.display(), format!("cannot be written: {error}"))
+                    };
+                    let (file, pending) = create(path).map_err(refused)?;
+                    (Box::new(file) as Box<dyn Write + Send>, pending, None)
+                }
+                None => (Box::new(io::stdout()) as _, None, terminal_size()),
+            };
         let writer = BufWriter::with_capacity(64 << 10, writer);
         Ok(Output { writer, pending, format: self.format(), size, query: self.query.clone() })
     }
@@ -75,7 +81,9 @@ impl OutputFlags {
     pub(super) fn print(&self, report: &Report, mut output: Output) -> Result<(), Error> {
         let names = report.tables().iter().map(|table| table.schema().name);
         let table = match &self.table {
-            Some(name) => Some(report.table(name).ok_or_else(|| Error::unknown("table", name, names))?),
+            Some(name) => {
+                Some(report.table(name).ok_or_else(|| Error::unknown("table", name, names))?)
+            }
             None => report.tables().first().filter(|_| self.needs_table()),
         };
         match table {
@@ -119,7 +127,8 @@ fn create(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(Path::new("."));
     let create_new = |path: &Path| File::create_new(path);
-    let (file, temporary) = tempfile::Builder::new().prefix(".profsift").make_in(folder, create_new)?.into_parts();
+    let (file, temporary) =
+        tempfile::Builder::new().prefix(".profsift").make_in(folder, create_new)?.into_parts();
     if let Some(old) = old {
         file.set_permissions(old.permissions())?;
     }

@@ -77,15 +77,23 @@ impl Parse {
         let mut output = self.output.open(&inputs)?;
         if let Some(schema) = schema {
             let mut sink = output.table(schema)?;
-            let mut read = |progress: &Progress| analysis::run(&inputs, &options, progress, Some(&mut sink));
+            let mut read =
+                |progress: &Progress| analysis::run(&inputs, &options, progress, Some(&mut sink));
             // A bar would be drawn over the rows as they arrive.
-            let rows_on_screen =
-                analysis::is_stream(schema) && self.output.output.is_none() && io::stdout().is_terminal();
-            let report = if rows_on_screen { read(&Progress::default()) } else { while_reading(&inputs, read) }?;
+            let rows_on_screen = analysis::is_stream(schema)
+                && self.output.output.is_none()
+                && io::stdout().is_terminal();
+            let report = if rows_on_screen {
+                read(&Progress::default())
+            } else {
+                while_reading(&inputs, read)
+            }?;
             self.reading.review(&report)?;
             finish_table(sink, report.table(schema.name).map_or(&[], |table| table.rows()))?;
         } else {
-            let report = while_reading(&inputs, |progress| analysis::run(&inputs, &options, progress, None))?;
+            let report = while_reading(&inputs, |progress| {
+                analysis::run(&inputs, &options, progress, None)
+            })?;
             self.reading.review(&report)?;
             output.report(&report)?;
         }

@@ -37,7 +37,9 @@ pub(super) fn while_reading<T>(inputs: &Inputs, read: impl FnOnce(&Progress) -> 
 
 fn new_bar(total: Option<u64>) -> ProgressBar {
     let (bar, template) = match total {
-        Some(total) => (ProgressBar::new(total), "reading {wide_bar} {bytes} of {total_bytes}, {eta} left"),
+        Some(total) => {
+            (ProgressBar::new(total), "reading {wide_bar} {bytes} of {total_bytes}, {eta} left")
+        }
         None => (ProgressBar::no_length(), "reading {spinner} {bytes}"),
     };
     bar.with_style(ProgressStyle::with_template(template).expect("the templates are valid"))

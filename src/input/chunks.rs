@@ -66,7 +66,8 @@ pub(crate) fn fold_chunks<S: Send>(
         loop {
             let mut cutter = lock(&cutter);
             let Some((index, length)) = cutter.next(&mut buffer) else { break };
-            let (line_end, cut) = (cutter.line_end, cutter.ended && cutter.stream.damage().is_some());
+            let (line_end, cut) =
+                (cutter.line_end, cutter.ended && cutter.stream.damage().is_some());
             drop(cutter);
             let text = clean(&mut buffer[..length], line_end);
             let chunk = Chunk { text: &text, cut, index, queue: &queue };
@@ -124,7 +125,14 @@ impl<S> Drop for Chunk<'_, S> {
 impl<'a> Cutter<'a> {
     fn new(stream: &'a mut Stream) -> Self {
         let line_end = if ends_lines_with_cr(stream.head()) { b'\r' } else { b'\n' };
-        Self { stream, line_end, carried: Vec::new(), chunks: 0, ended: false, line_too_long: false }
+        Self {
+            stream,
+            line_end,
+            carried: Vec::new(),
+            chunks: 0,
+            ended: false,
+            line_too_long: false,
+        }
     }
 
     /// Reads the next chunk into the start of `buffer`, and returns its index and length.
@@ -142,7 +150,8 @@ impl<'a> Cutter<'a> {
             if filled < start + CHUNK_BYTES {
                 self.ended = true;
                 break filled;
-            } else if let Some(end) = memchr::memrchr2(b'\n', self.line_end, &buffer[start..filled]) {
+            } else if let Some(end) = memchr::memrchr2(b'\n', self.line_end, &buffer[start..filled])
+            {
                 break start + end + 1;
             } else if filled > LONGEST_LINE {
                 (self.ended, self.line_too_long) = (true, true);

@@ -49,7 +49,8 @@ fn remove_controls(bytes: &mut [u8], line_end: u8) -> usize {
 /// The length of the terminal control sequence at the start of `bytes`. It never takes a line end.
 fn escape_length(bytes: &[u8]) -> usize {
     let run = |keep: fn(&u8) -> bool| bytes[2..].iter().copied().take_while(keep).count();
-    let ended_by = |at: usize, ends: fn(&u8) -> bool| at + usize::from(bytes.get(at).is_some_and(ends));
+    let ended_by =
+        |at: usize, ends: fn(&u8) -> bool| at + usize::from(bytes.get(at).is_some_and(ends));
     match bytes.get(1) {
         Some(b'[') => ended_by(2 + run(|b| (0x20..0x40).contains(b)), |b| (0x40..0x7f).contains(b)),
         Some(b']') => ended_by(2 + run(|b| *b >= 0x20), |b| *b == 7),

@@ -62,7 +62,8 @@ pub(super) fn cannot_open(path: &Path, error: &io::Error) -> Error {
 impl Inputs {
     /// Whether `path` is one of the files, under any name.
     pub(crate) fn contains(&self, path: &Path) -> bool {
-        fs::metadata(path).is_ok_and(|metadata| self.identities.contains(&identity(path, &metadata)))
+        fs::metadata(path)
+            .is_ok_and(|metadata| self.identities.contains(&identity(path, &metadata)))
     }
 
     pub(crate) fn total_size(&self) -> Option<u64> {
@@ -86,7 +87,8 @@ impl Inputs {
                 Ok((metadata, _)) if metadata.is_dir() => {}
                 // Opening a pipe that nobody writes to would wait for ever.
                 Ok((_, entry)) => {
-                    self.warnings.push(format!("{}: skipped: not a plain file", entry.path().display()));
+                    self.warnings
+                        .push(format!("{}: skipped: not a plain file", entry.path().display()));
                 }
                 Err(error) => self.warnings.push(format!("skipped: {error}")),
             }

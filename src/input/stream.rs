@@ -69,7 +69,9 @@ impl Stream {
         let controls = head.iter().filter(|&&byte| matches!(byte, 1..=6 | 14..=26 | 28..=31));
         match head {
             [b'P', b'K', 3, 4, ..] => Some("a zip archive; unpack it first"),
-            [0xfd, b'7', b'z', b'X', b'Z', ..] => Some("compressed with xz; pipe it through `xzcat`"),
+            [0xfd, b'7', b'z', b'X', b'Z', ..] => {
+                Some("compressed with xz; pipe it through `xzcat`")
+            }
             [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] => {
                 Some("compressed with bzip2; pipe it through `bzcat`")
             }
@@ -134,7 +136,8 @@ impl Read for Stream {
 /// Recognises UTF-16 by its byte-order mark, or by the zero half of each ASCII character.
 fn utf16(head: &[u8]) -> Option<&'static Encoding> {
     let is_ascii_text = |low: usize| {
-        let is_text = |pair: &[u8]| pair[1 - low] == 0 && matches!(pair[low], 9..=13 | 27 | 32..=126);
+        let is_text =
+            |pair: &[u8]| pair[1 - low] == 0 && matches!(pair[low], 9..=13 | 27 | 32..=126);
         head.len() >= 16 && head.chunks_exact(2).take(8).all(is_text)
     };
     match head {

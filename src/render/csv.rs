@@ -17,7 +17,11 @@ pub(super) struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub(super) fn new(columns: Vec<Column>, out: Out<'a>) -> Self {
-        Self { header: Some(columns), writer: csv::Writer::from_writer(out), record: csv::ByteRecord::new() }
+        Self {
+            header: Some(columns),
+            writer: csv::Writer::from_writer(out),
+            record: csv::ByteRecord::new(),
+        }
     }
 
     fn start(&mut self) -> io::Result<()> {

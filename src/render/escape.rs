@@ -21,7 +21,8 @@ pub(super) fn for_markdown(text: &str) -> String {
     for (at, c) in text.char_indices() {
         // An underscore inside a word is no emphasis, and names are full of them.
         let in_word = || {
-            text[..at].ends_with(char::is_alphanumeric) && text[at + 1..].starts_with(char::is_alphanumeric)
+            text[..at].ends_with(char::is_alphanumeric)
+                && text[at + 1..].starts_with(char::is_alphanumeric)
         };
         match c {
             '<' => escaped.push_str("&lt;"),

@@ -93,9 +93,13 @@ fn fit(columns: &[Column], rows: &[Vec<String>], room: usize, overflow: Overflow
         };
         columns.iter().zip(&natural).take(count).map(width).collect()
     };
-    let fits = |widths: &[usize]| widths.iter().map(|width| width + GAP).sum::<usize>() <= room.saturating_add(GAP);
+    let fits = |widths: &[usize]| {
+        widths.iter().map(|width| width + GAP).sum::<usize>() <= room.saturating_add(GAP)
+    };
     let count = match overflow {
-        Overflow::Cut => (1..=columns.len()).rfind(|&count| fits(&capped(count, NARROWEST_TEXT))).unwrap_or(1),
+        Overflow::Cut => {
+            (1..=columns.len()).rfind(|&count| fits(&capped(count, NARROWEST_TEXT))).unwrap_or(1)
+        }
         Overflow::Wrap => columns.len(),
     };
     let widest = natural.iter().copied().max().unwrap_or(0).min(room);

@@ -92,18 +92,25 @@ impl TableWriter for Lines<'_> {
 
 fn open_document(out: Out) -> io::Result<()> {
     let release = env!("CARGO_PKG_VERSION");
-    write!(out, r#"{{"format":"profsift-report","version":{VERSION},"profsift":"{release}","tables":{{"#)
+    write!(
+        out,
+        r#"{{"format":"profsift-report","version":{VERSION},"profsift":"{release}","tables":{{"#
+    )
 }
 
 fn open_table(schema: &Schema, columns: &[Column], out: Out) -> io::Result<()> {
-    let describe =
-        |column: &Column| json!({"name": column.name, "kind": column.kind, "unit": column.unit.symbol()});
+    let describe = |column: &Column| json!({"name": column.name, "kind": column.kind, "unit": column.unit.symbol()});
     write!(out, "\n{}:{{\"columns\":", json!(schema.name))?;
     write_value(&columns.iter().map(describe).collect::<Vec<_>>(), out)?;
     out.write_all(b",\"rows\":[")
 }
 
-fn write_object(table: Option<&str>, columns: &[Column], row: &[Value], out: Out) -> io::Result<()> {
+fn write_object(
+    table: Option<&str>,
+    columns: &[Column],
+    row: &[Value],
+    out: Out,
+) -> io::Result<()> {
     let table = table.map(|name| Value::Text(name.into()));
     let cells = columns.iter().map(|column| column.name).zip(row);
     let entries = table.iter().map(|name| ("table", name)).chain(cells);
@@ -119,7 +126,11 @@ fn write_value(value: &impl Serialize, out: Out) -> io::Result<()> {
 struct EscapeControls;
 
 impl serde_json::ser::Formatter for EscapeControls {
-    fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
         if text.bytes().all(|byte| byte < 0x7f) {
             return out.write_all(text.as_bytes());
         }

@@ -8,9 +8,15 @@ use super::escape::for_markdown;
 use super::grid::humanize;
 use super::screen::{heading, other_tables};
 use super::{Out, TableWriter, write_rows};
-use crate::report::{Block, Report, RowSink};
+use crate::report::{Block, Report, RowSink, Table};
 
 pub(super) fn write_report(report: &Report, out: Out) -> io::Result<()> {
+    if !report.findings.is_empty() {
+        let findings = Table::of(report.findings.clone());
+        writeln!(out, "### Findings\n")?;
+        write_rows(&findings, Rows::new(findings.columns.clone(), out))?;
+        writeln!(out)?;
+    }
     for block in &report.screen {
         match block {
             Block::Facts(facts) => {

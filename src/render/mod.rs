@@ -68,11 +68,17 @@ impl Format {
     }
 
     /// Writes a whole report. CSV holds one table, so it gets the first.
-    pub(crate) fn write_report(self, report: &Report, size: Option<Size>, out: Out) -> io::Result<()> {
+    pub(crate) fn write_report(
+        self,
+        report: &Report,
+        size: Option<Size>,
+        out: Out,
+    ) -> io::Result<()> {
         match self {
             Self::Table => screen::write(report, size, out),
-            Self::Csv => (report.tables.iter().take(1))
-                .try_for_each(|table| write_rows(table, csv::Rows::new(table.columns.clone(), out))),
+            Self::Csv => (report.tables.iter().take(1)).try_for_each(|table| {
+                write_rows(table, csv::Rows::new(table.columns.clone(), out))
+            }),
             Self::Json => json::write_report(report, out),
             Self::Jsonl => report.tables.iter().try_for_each(|table| {
                 let name = Some(table.schema().name);

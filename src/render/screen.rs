@@ -2,11 +2,12 @@
 
 use std::io;
 
+use profsift_formats::Row;
 use profsift_model::units::with_commas;
 
 use super::grid::{Overflow, cut, humanize_row, lay_out};
 use super::{Out, Size, for_terminal};
-use crate::report::{Block, Report, Table, counted};
+use crate::report::{Block, Finding, Report, Table, counted};
 
 /// A pipe or a file gets a roomy screen.
 const ROOMY: Size = Size { width: 120, height: 60 };
@@ -17,7 +18,9 @@ pub(super) fn write(report: &Report, size: Option<Size>, out: Out) -> io::Result
     let layouts = (1..=20).rev().map(|rows| (rows, rows > 2));
     let mut screens = layouts.map(|(rows, spaced)| draw(report, width.max(20), rows, spaced));
     let mut screen = String::new();
-    while let Some(next) = screens.next().filter(|_| screen.is_empty() || screen.lines().count() >= height) {
+    while let Some(next) =
+        screens.next().filter(|_| screen.is_empty() || screen.lines().count() >= height)
+    {
         screen = next;
     }
     writeln!(out, "{screen}")
@@ -36,11 +39,17 @@ pub(super) fn heading(title: &str, table: &Table, shown: usize, total: usize) ->
 /// Names the tables that have rows and are not on the screen.
 pub(super) fn other_tables(report: &Report) -> Option<String> {
     let is_shown = |name: &str| {
-        report.screen.iter().filter_map(Block::table).any(|(_, table, _)| table.schema().name == name)
+        report
+            .screen
+            .iter()
+            .filter_map(Block::table)
+            .any(|(_, table, _)| table.schema().name == name)
     };
     let held = report.tables.iter().map(|table| (table.schema(), table.rows().len() as u64));
     let names: Vec<_> = (report.streams.iter().copied().chain(held))
-        .filter(|(schema, rows)| *rows > 0 && !is_shown(schema.name))
+        .filter(|(schema, rows)| {
+            *rows > 0 && schema.name != Finding::SCHEMA.name && !is_shown(schema.name)
+        })
         .map(|(schema, _)| schema.name)
         .collect();
     let more = counted(names.len(), "more table");
@@ -49,7 +58,7 @@ pub(super) fn other_tables(report: &Report) -> Option<String> {
 
 fn draw(report: &Report, width: usize, rows: usize, spaced: bool) -> String {
     let wrap = |text: &str| textwrap::fill(&for_terminal(text), width);
-    let mut parts: Vec<String> = Vec::new();
+    let mut parts = Vec::from_iter(draw_findings(&report.findings, width, rows));
     for block in &report.screen {
         match block {
             Block::Facts(facts) => parts.push(draw_facts(facts, width, spaced)),
@@ -64,11 +73,31 @@ fn draw(report: &Report, width: usize, rows: usize, spaced: bool) -> String {
             let shown = table.rows().iter().take(rows);
             let cells: Vec<_> = shown.map(|row| humanize_row(row, &table.columns)).collect();
             let heading = wrap(&heading(title, table, cells.len(), total_rows));
-            parts.push(format!("{heading}\n{}", lay_out(&table.columns, cells, Some(width), overflow)));
+            parts.push(format!(
+                "{heading}\n{}",
+                lay_out(&table.columns, cells, Some(width), overflow)
+            ));
         }
     }
     parts.extend(other_tables(report).as_deref().map(wrap));
     parts.join(if spaced { "\n\n" } else { "\n" })
+}
+
+/// A finding takes several lines, so fewer are shown than a table's rows.
+fn draw_findings(findings: &[Finding], width: usize, rows: usize) -> Option<String> {
+    let shown = &findings[..findings.len().min(rows.div_ceil(2) + 1)];
+    let indented = || textwrap::Options::new(width).initial_indent("  ").subsequent_indent("  ");
+    let mut lines = Vec::new();
+    for Finding { rule, severity, subject, message, evidence } in shown {
+        lines.push(cut(&format!("{}: {} [{rule}]", severity.name(), for_terminal(subject)), width));
+        lines.push(textwrap::fill(&for_terminal(message), indented()));
+        lines.extend((rows > 1).then(|| cut(&format!("  at {}", for_terminal(evidence)), width)));
+    }
+    let more = findings.len() - shown.len();
+    lines.extend(
+        (more > 0).then(|| format!("{}, for --table findings", counted(more, "more finding"))),
+    );
+    (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
 fn draw_facts(facts: &[(&str, String)], width: usize, wrapped: bool) -> String {

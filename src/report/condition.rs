@@ -35,7 +35,8 @@ impl Condition {
     pub(crate) fn parse(text: &str, columns: &[Column]) -> Result<Self, Error> {
         let wrong = |why: &dyn std::fmt::Display| Error::Usage(format!("in `{text}`: {why}"));
         let shape = "expected a column, one of = != < <= > >= ~ !~, and a value";
-        let (name, rest) = text.split_at(text.find(['=', '!', '<', '>', '~']).unwrap_or(text.len()));
+        let (name, rest) =
+            text.split_at(text.find(['=', '!', '<', '>', '~']).unwrap_or(text.len()));
         let regex = rest.strip_prefix('~').or(rest.strip_prefix("!~"));
         let comparison = Comparison::strip(rest);
         if regex.is_none() && comparison.is_none() {
@@ -43,9 +44,10 @@ impl Condition {
         }
         let column = column_index(columns, name)?;
         let test = match comparison {
-            Some((comparison, value)) => {
-                Test::Compare(comparison, operand(value, &columns[column]).map_err(|why| wrong(&why))?)
-            }
+            Some((comparison, value)) => Test::Compare(
+                comparison,
+                operand(value, &columns[column]).map_err(|why| wrong(&why))?,
+            ),
             None => Test::Matches {
                 pattern: Regex::new(regex.unwrap_or_default().trim()).map_err(|why| wrong(&why))?,
                 wanted: rest.starts_with('~'),
@@ -57,8 +59,12 @@ impl Condition {
     pub(crate) fn holds(&self, row: &[Value]) -> bool {
         match (&self.test, &row[self.column]) {
             (Test::Compare(comparison, operand), cell) => comparison.holds(cell, operand),
-            (Test::Matches { pattern, wanted }, Value::Text(text)) => pattern.is_match(text) == *wanted,
-            (Test::Matches { pattern, wanted }, cell) => pattern.is_match(&cell.to_string()) == *wanted,
+            (Test::Matches { pattern, wanted }, Value::Text(text)) => {
+                pattern.is_match(text) == *wanted
+            }
+            (Test::Matches { pattern, wanted }, cell) => {
+                pattern.is_match(&cell.to_string()) == *wanted
+            }
         }
     }
 }
@@ -110,6 +116,8 @@ pub(crate) fn operand(text: &str, column: &Column) -> Result<Value<'static>, Str
         (text, Kind::Text) => Ok(Value::Text(text.to_owned().into())),
         (text, _) => (text.parse().ok().map(Value::Integer))
             .or_else(|| column.unit.parse(text).map(Value::Float))
-            .ok_or_else(|| format!("`{}` holds numbers, and `{text}` is not one in its unit", column.name)),
+            .ok_or_else(|| {
+                format!("`{}` holds numbers, and `{text}` is not one in its unit", column.name)
+            }),
     }
 }

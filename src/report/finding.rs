@@ -1,10 +1,12 @@
-//! A verdict with its evidence.
+//! A verdict with its rule and its evidence.
 
-use std::fmt;
+use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use profsift_formats::Row;
+use profsift_formats::{Cell, Kind, Row, Value};
 use serde::{Deserialize, Serialize};
+
+use super::listed;
 
 /// Something in the input that deserves attention, worst first.
 #[derive(Row, Clone, Debug)]
@@ -14,7 +16,7 @@ pub(crate) struct Finding {
     #[column(key)]
     pub(crate) rule: &'static str,
     /// `error`, `warning` or `info`.
-    pub(crate) severity: &'static str,
+    pub(crate) severity: Severity,
     /// What it is about, such as a rank or a host.
     #[column(key)]
     pub(crate) subject: String,
@@ -24,6 +26,27 @@ pub(crate) struct Finding {
     pub(crate) evidence: String,
 }
 
+/// How bad a finding is, the worst first.
+#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Severity {
+    /// The job failed, or its results are wrong
+    Error,
+    /// Probably a fault, or a large loss of time
+    Warning,
+    /// Worth knowing, or too uncertain to be more
+    Info,
+}
+
+/// One thing that profsift looks for.
+#[derive(Row, Clone, Copy, Debug)]
+#[table("rules")]
+pub(crate) struct Rule {
+    /// The name in the `findings` table.
+    pub(crate) rule: &'static str,
+    /// When it fires, with its thresholds and its severity.
+    pub(crate) about: &'static str,
+}
+
 /// A line of an input file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Place {
@@ -31,7 +54,43 @@ pub(crate) struct Place {
     pub(crate) line: u64,
 }
 
-impl fmt::Display for Place {
+impl Rule {
+    pub(crate) const fn new(rule: &'static str, about: &'static str) -> Self {
+        Self { rule, about }
+    }
+
+    /// `evidence` lists places, or files where the input has no lines. The first few are kept.
+    pub(crate) fn found(
+        self,
+        severity: Severity,
+        subject: impl Into<String>,
+        message: impl Into<String>,
+        evidence: impl IntoIterator<Item = impl Display>,
+    ) -> Finding {
+        let (subject, message, evidence) = (subject.into(), message.into(), listed(evidence, 3));
+        Finding { rule: self.rule, severity, subject, message, evidence }
+    }
+}
+
+impl Severity {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Info => "info",
+        }
+    }
+}
+
+impl Cell for Severity {
+    const KIND: Kind = Kind::Text;
+
+    fn value(&self) -> Value<'_> {
+        self.name().value()
+    }
+}
+
+impl Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}:{}", self.file, self.line)
     }

@@ -6,11 +6,11 @@ mod query;
 mod screen;
 mod table;
 
-pub(crate) use finding::{Finding, Place};
+pub(crate) use finding::{Finding, Place, Rule, Severity};
 pub(crate) use query::{Query, Selection};
 pub(crate) use screen::{Block, counted, listed};
-pub use table::Table;
 pub(crate) use table::RowSink;
+pub use table::Table;
 
 use profsift_formats::{Row, Schema};
 

@@ -1,1 +1,36 @@
-fn main(){}
+//! The repository's commands. They run the release binary, and do not link the library.
+
+mod bench;
+mod ci;
+mod workspace;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// The repository's commands.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run `profsift parse` from the release build
+    #[command(disable_help_flag = true)]
+    Parse(Forwarded),
+    Bench(bench::Bench),
+    /// Check formatting, lints and types, and run the tests
+    Ci,
+}
+
+#[derive(clap::Args)]
+struct Forwarded {
+    #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+    arguments: Vec<OsString>,
+}
+
+fn main() -> anyhow::Result<ExitCode> {
+    match Task::parse() {
+        Task::Parse(_) => workspace::become_profsift(),
+        Task::Bench(bench) => bench.run(),
+        Task::Ci => ci::run(),
+    }
+}

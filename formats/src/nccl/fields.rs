@@ -91,7 +91,8 @@ impl<'a> Field<'a> for Transport<'a> {
         } else if cursor.eat("P2P/indirect") {
             true
         } else {
-            let mut phrases = ["direct shared memory", "P2P/direct pointer", "P2P/common device"].iter();
+            let mut phrases =
+                ["direct shared memory", "P2P/direct pointer", "P2P/common device"].iter();
             if !phrases.any(|phrase| cursor.eat(phrase)) {
                 cursor.take_while(in_word)?;
                 cursor.eat("/").then(|| cursor.take_while(in_word))??;
@@ -103,7 +104,9 @@ impl<'a> Field<'a> for Transport<'a> {
             cursor.eat("/").then(|| cursor.take_while(|byte| byte.is_ascii_digit()))??;
             for (open, close) in [("(", ")"), ("[", "]")] {
                 cursor.optional(|cursor| {
-                    cursor.eat(open).then(|| cursor.take_while(|byte| byte.is_ascii_hexdigit()))??;
+                    cursor
+                        .eat(open)
+                        .then(|| cursor.take_while(|byte| byte.is_ascii_hexdigit()))??;
                     cursor.eat(close).then_some(())
                 });
             }

@@ -61,8 +61,7 @@ pub fn whole_call_or_tuning(line: &str) -> Option<(Prefix<'_>, Message<'_>)> {
     let (prefix, message) = Message::scan_with_prefix(&mut cursor)?;
     let plain = prefix.level == Level::Info && prefix.source.is_empty() && prefix.device.is_some();
     let wanted = matches!(message, Message::Call(_) | Message::Tuning(_));
-    (plain && wanted && cursor.position() == line.len())
-        .then_some((prefix, message))
+    (plain && wanted && cursor.position() == line.len()).then_some((prefix, message))
 }
 
 /// Every record of `line`. `cut` says that the line itself breaks off.
@@ -94,10 +93,12 @@ fn next_head(line: &str, from: usize) -> Option<Head<'_>> {
         let level = Level::scan(&mut cursor, const { &Stop::at(b"") })?;
         cursor.skip_blanks();
         let message = marker + MARKER.len() + cursor.position();
-        let floor = std::mem::replace(&mut floor, message).max(marker.saturating_sub(LONGEST_PREFIX));
+        let floor =
+            std::mem::replace(&mut floor, message).max(marker.saturating_sub(LONGEST_PREFIX));
         let mut head = Head { prefix: None, level, start: marker, source: marker, marker, message };
         if let Some((start, prefix)) = prefix_before(line, floor, &head) {
-            (head.prefix, head.start, head.source) = (Some(prefix), start, marker - prefix.source.len());
+            (head.prefix, head.start, head.source) =
+                (Some(prefix), start, marker - prefix.source.len());
             return Some(head);
         }
         // Without a prefix, only the end of one tells a record from a sentence about NCCL.
@@ -137,7 +138,9 @@ fn holds_torn_prefix(lead: &str) -> bool {
     memchr::memchr_iter(b'[', lead.as_bytes()).any(|at| {
         let host = lead[..at].strip_suffix(' ').and_then(without_number).and_then(without_number);
         // A clock time has the same shape, but nothing like a host's name before it.
-        host.is_some_and(|host| !host.trim_end_matches(is_digit).ends_with([' ', 'T', '[']) && host.len() > 2)
+        host.is_some_and(|host| {
+            !host.trim_end_matches(is_digit).ends_with([' ', 'T', '[']) && host.len() > 2
+        })
     })
 }
 

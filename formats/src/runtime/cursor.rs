@@ -9,7 +9,8 @@ use super::numbers::FromHex;
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor<'a> {
     line: &'a str,
-    at: usize,
+    /// The end of `line`, from the position on.
+    bytes: &'a [u8],
 }
 
 /// The bytes that end a word: blanks, and whatever the pattern has next.
@@ -41,95 +42,82 @@ impl<'a> Cursor<'a> {
     /// The start of `line`.
     #[inline(always)]
     pub fn new(line: &'a str) -> Self {
-        Self { line, at: 0 }
+        Self { line, bytes: line.as_bytes() }
     }
 
     /// The number of bytes passed so far.
     #[inline(always)]
     pub fn position(&self) -> usize {
-        self.at
+        self.line.len() - self.bytes.len()
     }
 
     /// The text that is left.
     #[inline(always)]
     pub fn rest(&self) -> &'a str {
-        self.line.get(self.at..).unwrap_or_default()
+        self.line.get(self.position()..).unwrap_or_default()
     }
 
     /// The text passed since `position`.
     #[inline(always)]
     pub fn since(&self, position: usize) -> &'a str {
-        self.line.get(position..self.at).unwrap_or_default()
+        self.line.get(position..self.position()).unwrap_or_default()
     }
 
     /// Passes `text` if it comes next.
     #[inline(always)]
     pub fn eat(&mut self, text: &str) -> bool {
-        let found = self.bytes().starts_with(text.as_bytes());
-        if found {
-            self.at += text.len();
-        }
-        found
+        self.bytes.strip_prefix(text.as_bytes()).map(|rest| self.bytes = rest).is_some()
     }
 
     /// Passes the bytes that `keep` accepts and returns them, unless there are none.
     /// `keep` must treat all the bytes of a non-ASCII character alike.
     #[inline(always)]
     pub fn take_while(&mut self, keep: impl Fn(u8) -> bool) -> Option<&'a str> {
-        let start = self.at;
-        let bytes = self.bytes();
-        self.at += bytes.iter().position(|&byte| !keep(byte)).unwrap_or(bytes.len());
-        (self.at > start).then(|| self.since(start))
+        let start = self.position();
+        while let [byte, rest @ ..] = self.bytes
+            && keep(*byte)
+        {
+            self.bytes = rest;
+        }
+        if self.position() > start { Some(self.since(start)) } else { None }
     }
 
     /// Runs `read`, and stays in place if that fails.
     #[inline(always)]
     pub fn optional<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let start = self.at;
+        let start = self.bytes;
         let found = read(self);
         if found.is_none() {
-            self.at = start;
+            self.bytes = start;
         }
         found
     }
 
     #[inline(always)]
     pub(crate) fn bytes(&self) -> &'a [u8] {
-        self.line.as_bytes().get(self.at..).unwrap_or_default()
+        self.bytes
     }
 
     #[inline(always)]
-    pub(crate) fn advance(&mut self, bytes: usize) {
-        self.at += bytes;
-    }
-
-    #[inline(always)]
-    fn expect<T>(
-        &mut self,
-        expected: Expected,
-        watcher: &mut impl Watcher,
-        read: impl FnOnce(&mut Self) -> Option<T>,
-    ) -> Option<T> {
-        let start = self.at;
-        let found = read(self);
-        if found.is_none() {
-            watcher.fail(start, expected);
-        }
-        found
+    pub(crate) fn advance(&mut self, length: usize) {
+        self.bytes = self.bytes.get(length..).unwrap_or_default();
     }
 }
 
-/// One method for each piece of the pattern language.
+/// One method for each piece of the pattern language. All are inlined, so that each literal is
+/// compared as a few whole words.
 #[doc(hidden)]
 impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn literal(&mut self, text: &'static str, watcher: &mut impl Watcher) -> Option<()> {
-        self.expect(Expected::Literal(text), watcher, |cursor| cursor.eat(text).then_some(()))
+        watcher.expect(self.position(), Expected::Literal(text), self.eat(text).then_some(()))
     }
 
     #[inline(always)]
     pub fn skip_blanks(&mut self) {
-        self.take_while(|byte| byte == b' ' || byte == b'\t');
+        while let [b' ' | b'\t', rest @ ..] = self.bytes {
+            self.bytes = rest;
+        }
     }
 
     #[inline(always)]
@@ -139,7 +127,7 @@ impl<'a> Cursor<'a> {
         stop: &'static Stop,
         watcher: &mut impl Watcher,
     ) -> Option<F> {
-        self.expect(Expected::Field(name, F::EXPECTED), watcher, |cursor| F::scan(cursor, stop))
+        watcher.expect(self.position(), Expected::Field(name, F::EXPECTED), F::scan(self, stop))
     }
 
     #[inline(always)]
@@ -148,10 +136,11 @@ impl<'a> Cursor<'a> {
         name: &'static str,
         watcher: &mut impl Watcher,
     ) -> Option<F> {
-        self.expect(Expected::Field(name, "a hexadecimal number"), watcher, F::scan_hex)
+        let expected = Expected::Field(name, "a hexadecimal number");
+        watcher.expect(self.position(), expected, F::scan_hex(self))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn list<L: FromList<'a>>(
         &mut self,
         name: &'static str,
@@ -159,8 +148,8 @@ impl<'a> Cursor<'a> {
         stop: &'static Stop,
         watcher: &mut impl Watcher,
     ) -> Option<L> {
-        let read = |cursor: &mut Self| L::scan_list(cursor, separator, stop);
-        self.expect(Expected::Field(name, "a list"), watcher, read)
+        let expected = Expected::Field(name, "a list");
+        watcher.expect(self.position(), expected, L::scan_list(self, separator, stop))
     }
 
     #[inline(always)]
@@ -169,29 +158,27 @@ impl<'a> Cursor<'a> {
         end: &'static str,
         watcher: &mut impl Watcher,
     ) -> Option<T> {
-        self.expect(Expected::Literal(end), watcher, |cursor| {
-            let (start, bytes, end) = (cursor.at, cursor.bytes(), end.as_bytes());
-            // The text is often empty, and setting up a search costs more than this look.
-            if !bytes.starts_with(end) {
-                cursor.at += find(bytes, end)?;
-            }
-            Some(T::from_text(cursor.since(start)))
-        })
+        let start = self.position();
+        // The text is often empty, and starting a search costs more than this look.
+        if !self.bytes.starts_with(end.as_bytes()) {
+            let length = find(self.bytes, end.as_bytes());
+            self.advance(watcher.expect(start, Expected::Literal(end), length)?);
+        }
+        Some(T::from_text(self.since(start)))
     }
 
     #[inline(always)]
     pub fn remainder<T: FromText<'a>>(&mut self) -> T {
         let text = self.rest().trim_end_matches([' ', '\t']);
-        self.at = self.line.len();
+        self.bytes = &[];
         T::from_text(text)
     }
 
     #[inline(always)]
     pub fn end(&mut self, watcher: &mut impl Watcher) -> Option<()> {
-        self.expect(Expected::End, watcher, |cursor| {
-            cursor.skip_blanks();
-            cursor.bytes().is_empty().then_some(())
-        })
+        let start = self.position();
+        self.skip_blanks();
+        watcher.expect(start, Expected::End, self.bytes.is_empty().then_some(()))
     }
 }
 

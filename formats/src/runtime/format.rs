@@ -50,12 +50,10 @@ pub trait Family<'a>: Format<'a> {
     /// What comes before every member.
     type Prefix: Format<'a>;
 
-    /// Reads the prefix at the cursor, and the member after it.
-    #[inline]
+    /// Reads the prefix at the cursor, and the member after it. After `None` the cursor may be anywhere.
+    #[inline(always)]
     fn scan_with_prefix(cursor: &mut Cursor<'a>) -> Option<(Self::Prefix, Self)> {
-        cursor.optional(|cursor| {
-            Some((Self::Prefix::scan(cursor, &mut ())?, Self::scan(cursor, &mut ())?))
-        })
+        Some((Self::Prefix::scan(cursor, &mut ())?, Self::scan(cursor, &mut ())?))
     }
 }
 

@@ -38,6 +38,15 @@ pub trait Watcher {
     /// A step failed, which inside an optional group is not the end.
     #[inline(always)]
     fn fail(&mut self, _offset: usize, _expected: Expected) {}
+
+    /// Passes on what a step from `offset` found.
+    #[inline(always)]
+    fn expect<T>(&mut self, offset: usize, expected: Expected, found: Option<T>) -> Option<T> {
+        if found.is_none() {
+            self.fail(offset, expected);
+        }
+        found
+    }
 }
 
 impl Watcher for () {}
@@ -74,12 +83,17 @@ impl Watcher for Furthest<'_> {
             return;
         }
         let rest = self.line.as_bytes().iter().skip(offset);
-        let reach = offset + match expected {
-            Expected::Literal(text) => rest.zip(text.as_bytes()).take_while(|(a, b)| a == b).count(),
-            _ => 0,
-        };
+        let reach = offset
+            + match expected {
+                Expected::Literal(text) => {
+                    rest.zip(text.as_bytes()).take_while(|(a, b)| a == b).count()
+                }
+                _ => 0,
+            };
         // In one spelling, a required step comes after the optional ones and says more.
-        let is_better = |best: Failure| reach > best.reach || (reach == best.reach && best.attempt == self.attempt);
+        let is_better = |best: Failure| {
+            reach > best.reach || (reach == best.reach && best.attempt == self.attempt)
+        };
         if self.failure.is_none_or(is_better) {
             self.failure = Some(Failure { attempt: self.attempt, offset, reach, expected });
         }
@@ -99,7 +113,8 @@ impl<'a> Furthest<'a> {
             Expected::Field(name, kind) => format!("{name} ({kind})"),
             Expected::End => "the end of the line".into(),
         };
-        let found = self.line.get(offset..).unwrap_or_default().chars().take(SHOWN_CHARACTERS).collect();
+        let found =
+            self.line.get(offset..).unwrap_or_default().chars().take(SHOWN_CHARACTERS).collect();
         Some(NearMiss { format, offset, expected, found })
     }
 }

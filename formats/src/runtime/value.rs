@@ -126,10 +126,19 @@ macro_rules! cells {
     )+};
 }
 
-cells!(Integer, |n| Value::Integer(*n as i128), bool, u8, u16, u32, u64, usize, i32, i64, i128);
+cells!(Integer, |n| Value::Integer(*n as i128), bool, u8, u16, u32, u64, usize, i32, i64);
+cells!(Integer, |n| Value::Integer(*n), i128);
 cells!(Integer, |n| i128::try_from(*n).map_or(Value::Unknown, Value::Integer), u128);
 cells!(Float, |n| Value::Float(*n), f64);
-cells!(Text, |text| Value::Text(Cow::Borrowed(text)), str, String, Box<str>, Arc<str>, Cow<'_, str>);
+cells!(
+    Text,
+    |text| Value::Text(Cow::Borrowed(text)),
+    str,
+    String,
+    Box<str>,
+    Arc<str>,
+    Cow<'_, str>
+);
 
 impl<T: Cell + ?Sized> Cell for &T {
     const KIND: Kind = T::KIND;

@@ -66,7 +66,8 @@ fn read_spelling(
             None => Ok(None),
         };
     };
-    let pieces = pattern::parse(&line.value()).map_err(|why| syn::Error::new_spanned(&line, why))?;
+    let pieces =
+        pattern::parse(&line.value()).map_err(|why| syn::Error::new_spanned(&line, why))?;
     Ok(Some(Spelling { line, pieces, versions, examples }))
 }
 

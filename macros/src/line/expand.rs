@@ -30,14 +30,14 @@ pub(super) fn expand(declaration: &Declaration) -> syn::Result<TokenStream> {
             const DECLARED: &'static [#runtime::Declared] =
                 &[#runtime::Declared::new(<Self as #runtime::Row>::SCHEMA, &[#(#described),*])];
 
-            #[inline]
+            #[inline(always)]
             fn scan(
                 cursor: &mut #runtime::Cursor<#text>,
                 watcher: &mut impl #runtime::Watcher,
             ) -> Option<Self> {
                 #(
                     watcher.begin(#name, #indices);
-                    if let found @ Some(_) = cursor.optional(|cursor| { #matchers }) {
+                    if let found @ Some(_) = cursor.optional(#[inline(always)] |cursor| { #matchers }) {
                         return found;
                     }
                 )*

@@ -70,7 +70,7 @@ fn expand(
             const DECLARED: &'static [#runtime::Declared] =
                 &[#(#runtime::Declared::only(#formats::DECLARED)),*];
 
-            #[inline]
+            #[inline(always)]
             fn scan(
                 cursor: &mut #runtime::Cursor<#text>,
                 watcher: &mut impl #runtime::Watcher,

@@ -21,7 +21,8 @@ pub(super) fn expand(record: &Record, pieces: &[Piece]) -> TokenStream {
     let named = field_names(pieces);
     let fields = record.fields.iter().map(|field| {
         let (ident, name) = (field.ident, field.name());
-        let value = if named.contains(&name.as_str()) { local(&name) } else { format_ident!("None") };
+        let value =
+            if named.contains(&name.as_str()) { local(&name) } else { format_ident!("None") };
         quote!(#ident: #value)
     });
     quote!(#(#steps)* Some(Self { #(#fields),* }))
@@ -35,7 +36,8 @@ pub(super) fn anchor(pieces: &[Piece]) -> (usize, &str) {
         _ => None,
     });
     let length = |(_, text): &(usize, &str)| text.len();
-    let has_word = |text: &str| text.split(|c: char| !c.is_alphabetic()).any(|word| word.len() >= 4);
+    let has_word =
+        |text: &str| text.split(|c: char| !c.is_alphabetic()).any(|word| word.len() >= 4);
     let preferred = match pieces.iter().position(|piece| *piece == Piece::Commit) {
         Some(commit) => literals.clone().filter(|(index, _)| *index < commit).max_by_key(length),
         None => literals.clone().find(|(_, text)| has_word(text)),
@@ -55,7 +57,7 @@ fn steps(record: &Record, pieces: &[Piece], after: &[&Piece]) -> Vec<TokenStream
             Piece::Optional(inner) => {
                 let body = steps(record, inner, &next);
                 let locals: Vec<_> = field_names(inner).into_iter().map(local).collect();
-                let group = quote!(cursor.optional(|cursor| { #(#body)* Some((#(#locals,)*)) }));
+                let group = quote!(cursor.optional(#[inline(always)] |cursor| { #(#body)* Some((#(#locals,)*)) }));
                 if locals.is_empty() {
                     quote!(#group;)
                 } else {
@@ -75,7 +77,11 @@ fn field(record: &Record, name: Option<&str>, style: &Style, next: &[&Piece]) ->
     };
     let ty = field.optional().unwrap_or(field.ty);
     let (local, read) = (local(name), read(ty, &format!("`{name}`"), style, next));
-    if field.optional().is_some() { quote!(let #local = Some(#read);) } else { quote!(let #local = #read;) }
+    if field.optional().is_some() {
+        quote!(let #local = Some(#read);)
+    } else {
+        quote!(let #local = #read;)
+    }
 }
 
 fn skipped_type(style: &Style) -> Type {

@@ -4,7 +4,10 @@
 pub(super) enum Piece {
     Literal(String),
     /// `{name:style}`; `{_}` has no name.
-    Field { name: Option<String>, style: Style },
+    Field {
+        name: Option<String>,
+        style: Style,
+    },
     /// `{ }`: any run of blanks, or none.
     Blanks,
     /// `{? … ?}`
@@ -101,12 +104,17 @@ fn sequence(rest: &mut &str, in_group: bool) -> Result<Vec<Piece>, String> {
             push_literal(&mut pieces, next);
         }
     }
-    if in_group { Err("a `{?` is never closed; end the group with `?}`".into()) } else { Ok(pieces) }
+    if in_group {
+        Err("a `{?` is never closed; end the group with `?}`".into())
+    } else {
+        Ok(pieces)
+    }
 }
 
 /// An even run of braces after `?` is all escapes.
 fn closes_group(rest: &str) -> bool {
-    rest.strip_prefix('?').is_some_and(|after| after.bytes().take_while(|&b| b == b'}').count() % 2 == 1)
+    rest.strip_prefix('?')
+        .is_some_and(|after| after.bytes().take_while(|&b| b == b'}').count() % 2 == 1)
 }
 
 fn push_literal(pieces: &mut Vec<Piece>, next: char) {

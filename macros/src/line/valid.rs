@@ -55,7 +55,8 @@ fn check_fields(declaration: &Declaration, errors: &mut Errors) {
             let advice = format!("add `{{{name}}}` or remove the field");
             errors.at(field.ident, format!("field `{name}` is not in the pattern; {advice}"));
         } else if !always && field.optional().is_none() {
-            errors.at(field.ty, format!("a line can lack `{name}`, so its type must be an `Option`"));
+            errors
+                .at(field.ty, format!("a line can lack `{name}`, so its type must be an `Option`"));
         }
     }
 }
@@ -77,9 +78,10 @@ fn check_neighbours(pieces: &[Piece], after: &[&Piece], line: &LitStr, errors: &
                 "a `text` field runs up to a literal, which must follow it; or use `rest`"
             }
             Piece::Field { name: None, style: Style::List(_) } => "a list needs a field's name",
-            Piece::Field { name: Some(_), style: Style::Integer | Style::Float | Style::Pointer } => {
-                "`d`, `f` and `p` are for `{_}`; a named field is read by its type"
-            }
+            Piece::Field {
+                name: Some(_),
+                style: Style::Integer | Style::Float | Style::Pointer,
+            } => "`d`, `f` and `p` are for `{_}`; a named field is read by its type",
             Piece::Field { .. } if next.iter().any(|next| is_bounded_field(next)) => {
                 "two fields touch, so the first has no end; put a literal between them"
             }

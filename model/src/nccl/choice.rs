@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use super::Version;
 
 /// How a collective's data travels between the ranks.
-#[derive(Keyword, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize)]
+#[derive(
+    Keyword, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[allow(missing_docs)]
 #[non_exhaustive]
 pub enum Algorithm {
@@ -44,8 +45,9 @@ impl Algorithm {
 }
 
 /// How the ranks frame and acknowledge the data that they exchange.
-#[derive(Keyword, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize)]
+#[derive(
+    Keyword, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[allow(missing_docs)]
 #[non_exhaustive]
 pub enum Protocol {

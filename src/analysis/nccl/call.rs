@@ -1,5 +1,6 @@
 //! What a call asks for, and what the tuner chose for it.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use profsift_formats::nccl::{Call, CopyEngineTuning, SymmetricTuning, Tuning};
@@ -18,7 +19,7 @@ pub(super) enum Named<T> {
 pub(super) type Routine = Named<Collective>;
 
 /// Everything about a call that does not depend on who made it, or when.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Shape {
     pub(super) routine: Routine,
     pub(super) count: Option<u64>,
@@ -83,7 +84,7 @@ impl<T: Cell> Cell for Named<T> {
 
 impl Routine {
     #[inline]
-    fn named(name: &str) -> Self {
+    fn from_log(name: &str) -> Self {
         Collective::from_name(name).map_or_else(|| Self::other(name), Self::Known)
     }
 
@@ -92,11 +93,23 @@ impl Routine {
     }
 }
 
+/// Every call is looked up by its shape, so this hashes two words instead of a dozen fields.
+impl Hash for Shape {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let routine = self.routine.known().map_or(u8::MAX, |known| known as u8);
+        let size = self.datatype.size().unwrap_or_default();
+        hasher.write_u64(self.count.unwrap_or_default() ^ size << 56);
+        hasher
+            .write_u64(u64::from(routine) ^ u64::from(self.nranks) << 8 ^ (self.root as u64) << 32);
+    }
+}
+
 impl Shape {
     #[inline]
     pub(super) fn of(call: &Call) -> Self {
         let &Call { routine, count, datatype, nranks, reduce_op, root, .. } = call;
-        Self { routine: Routine::named(routine), count, datatype, nranks, reduce_op, root }
+        Self { routine: Routine::from_log(routine), count, datatype, nranks, reduce_op, root }
     }
 
     /// The count times the size of an element.
@@ -113,7 +126,11 @@ impl Choice {
             protocol: Some(Named::printed(protocol, protocol.value == Protocol::Unknown(None))),
             channels: channels.and_then(|(last, first)| last.checked_sub(first)?.checked_add(1)),
             estimate: line.est_time_us.map(|time| Estimate(time.value.to_bits())),
-            ..Self::new(line.routine, line.bytes, Named::printed(algo, algo.value == Algorithm::Unknown(None)))
+            ..Self::new(
+                line.routine,
+                line.bytes,
+                Named::printed(algo, algo.value == Algorithm::Unknown(None)),
+            )
         }
     }
 
@@ -131,15 +148,27 @@ impl Choice {
     }
 
     fn new(routine: Option<&str>, bytes: u64, algo: Named<Algorithm>) -> Self {
-        let routine = routine.map(Routine::named);
-        Self { routine, bytes, algo, protocol: None, channels: None, estimate: None, kernel: None, works: None }
+        let routine = routine.map(Routine::from_log);
+        Self {
+            routine,
+            bytes,
+            algo,
+            protocol: None,
+            channels: None,
+            estimate: None,
+            kernel: None,
+            works: None,
+        }
     }
 
     /// The bytes that a line like this one prints for a call of `shape`.
     pub(super) fn bytes_for(&self, shape: &Shape) -> Option<u64> {
         // The releases that print an estimate also print the whole buffer, not one rank's share.
         let whole_buffer = self.estimate.is_some()
-            && matches!(shape.routine, Named::Known(Collective::AllGather | Collective::ReduceScatter));
+            && matches!(
+                shape.routine,
+                Named::Known(Collective::AllGather | Collective::ReduceScatter)
+            );
         shape.bytes()?.checked_mul(if whole_buffer { shape.nranks.into() } else { 1 })
     }
 

@@ -6,6 +6,7 @@ use profsift_formats::nccl::{
 use profsift_formats::{Cell, Format, Row};
 use profsift_model::nccl::{Algorithm, Version};
 
+use super::UNREAD;
 use super::call::{Choice, Named, Shape};
 use super::hosts::{Hosts, Origin};
 use super::pairing::{Context, Pairing, Waiting};
@@ -13,7 +14,6 @@ use super::process::{CommIndex, Process};
 use super::scan::{Event, What, frequent};
 use super::streams::{CallRow, Held, HeldCall, HeldWarning, WarningRow};
 use super::summary::{Paired, Summary};
-use super::UNREAD;
 use crate::Error;
 use crate::analysis::coverage::Tally;
 use crate::analysis::read::Reading;
@@ -77,7 +77,11 @@ impl<'a, 'r> Fold<'a, 'r> {
             if process >= self.running.len() {
                 self.add_processes(process, origin);
             }
-            self.event(&event.what, At { process, origin, line: first_line + u64::from(event.line) }, tally);
+            self.event(
+                &event.what,
+                At { process, origin, line: first_line + u64::from(event.line) },
+                tally,
+            );
         }
         self.release_rows(false)
     }
@@ -85,7 +89,8 @@ impl<'a, 'r> Fold<'a, 'r> {
     pub(in crate::analysis) fn finish(mut self, tally: &mut Tally) -> Result<Summary, Error> {
         self.release_rows(true)?;
         let mut counts = vec![(Call::SCHEMA.name, self.calls), (UNREAD.name, self.unread)];
-        counts.extend(self.summary.choices.iter().map(|(choice, &lines)| (format_of(choice), lines)));
+        counts
+            .extend(self.summary.choices.iter().map(|(choice, &lines)| (format_of(choice), lines)));
         for (format, records) in counts.into_iter().filter(|(_, records)| *records > 0) {
             tally.count(format, records);
         }
@@ -125,10 +130,12 @@ impl<'a, 'r> Fold<'a, 'r> {
     #[inline(always)]
     fn call(&mut self, shape: &Shape, address: &str, op_count: u64, at: At) {
         let shape_number = self.summary.count_call(shape);
-        let (running, comms) = (&mut self.running[at.process], &mut self.summary.processes[at.process].comms);
+        let (running, comms) =
+            (&mut self.running[at.process], &mut self.summary.processes[at.process].comms);
         let comm = running.comms.find(comms, address);
         let tid = at.origin.map_or(0, |origin| origin.tid);
-        let call = Waiting { number: self.calls, op_count, shape: shape_number, comm: comm as u32, tid };
+        let call =
+            Waiting { number: self.calls, op_count, shape: shape_number, comm: comm as u32, tid };
         self.calls += 1;
         if at.origin.is_some() && !shape.routine.is_point_to_point() {
             running.pairing.wait(call, comms[comm].rank());
@@ -140,7 +147,8 @@ impl<'a, 'r> Fold<'a, 'r> {
 
     fn choice(&mut self, mut choice: Choice, at: At) {
         if let Named::Known(algo @ Algorithm::CollnetDirect) = &mut choice.algo
-            && let Some(version) = self.summary.processes[at.process].version.or(self.only_version())
+            && let Some(version) =
+                self.summary.processes[at.process].version.or(self.only_version())
         {
             *algo = algo.in_version(version);
         }
@@ -148,7 +156,11 @@ impl<'a, 'r> Fold<'a, 'r> {
         taken.clear();
         if let Some(origin) = at.origin {
             let comms = &summary.processes[at.process].comms;
-            let context = Context { shape_of: |number| summary.shape(number), comms, calls_so_far: self.calls };
+            let context = Context {
+                shape_of: |number| summary.shape(number),
+                comms,
+                calls_so_far: self.calls,
+            };
             running[at.process].pairing.take(&choice, origin.tid, &context, taken);
         }
         if let Some(first) = taken.first() {
@@ -187,7 +199,8 @@ impl<'a, 'r> Fold<'a, 'r> {
     }
 
     fn setup(&mut self, message: &Message, at: At) {
-        let (process, running) = (&mut self.summary.processes[at.process], &mut self.running[at.process]);
+        let (process, running) =
+            (&mut self.summary.processes[at.process], &mut self.running[at.process]);
         match message {
             Message::Init(init) => running.comms.init(&mut process.comms, init, at.line),
             Message::CommEnd(end) => running.comms.end(end.comm.as_str()),
@@ -226,7 +239,12 @@ impl<'a, 'r> Fold<'a, 'r> {
         let file = &reading.source.name;
         for call in held_calls.iter_mut().flat_map(|held| held.release(all)) {
             let comm = &summary.processes[call.process].comms[call.comm as usize].address;
-            reading.request.stream(&call.row(hosts.name(call.process), comm, summary.shape(call.shape), file))?;
+            reading.request.stream(&call.row(
+                hosts.name(call.process),
+                comm,
+                summary.shape(call.shape),
+                file,
+            ))?;
         }
         for warning in held_warnings.iter_mut().flat_map(|held| held.release(all)) {
             reading.request.stream(&WarningRow {

@@ -109,7 +109,8 @@ impl Name {
         });
         self.0[place].1 += origin.sighting as u64;
         // Text that sticks to a name is commoner than a tear inside it, so the shorter wins a tie.
-        let rank = |(spelling, weight): &(Box<str>, u64)| (*weight, std::cmp::Reverse(spelling.len()));
+        let rank =
+            |(spelling, weight): &(Box<str>, u64)| (*weight, std::cmp::Reverse(spelling.len()));
         if rank(&self.0[place]) > rank(&self.0[0]) {
             self.0.swap(0, place);
         }

@@ -57,7 +57,11 @@ impl Pairing {
         taken: &mut Vec<Waiting>,
     ) {
         self.may_get_choices = true;
-        while self.waiting.front().is_some_and(|call| call.number + LONGEST_WAIT < context.calls_so_far) {
+        while self
+            .waiting
+            .front()
+            .is_some_and(|call| call.number + LONGEST_WAIT < context.calls_so_far)
+        {
             self.waiting.pop_front();
         }
         // A non-blocking communicator launches on a thread of its own, so the process comes next.
@@ -74,7 +78,9 @@ impl Pairing {
                 taken.extend(self.waiting.remove(place));
                 return;
             }
-            if let Some(places) = choice.can_be_merged().then(|| merged(candidates, choice)).flatten() {
+            if let Some(places) =
+                choice.can_be_merged().then(|| merged(candidates, choice)).flatten()
+            {
                 taken.extend(places.iter().filter_map(|&place| self.waiting.remove(place)));
                 taken.reverse();
                 return;
@@ -108,7 +114,10 @@ fn single<'a>(latest_first: impl Iterator<Item = Candidate<'a>>, choice: &Choice
 }
 
 /// The places, latest first, of like calls from one group whose sizes add up to the line's.
-fn merged<'a>(latest_first: impl Iterator<Item = Candidate<'a>>, choice: &Choice) -> Option<Vec<usize>> {
+fn merged<'a>(
+    latest_first: impl Iterator<Item = Candidate<'a>>,
+    choice: &Choice,
+) -> Option<Vec<usize>> {
     const MOST_GROUPS: usize = 64;
     let are_alike = |a: &Candidate, b: &Candidate| {
         (a.call.comm, a.call.op_count, &a.shape.routine, a.shape.datatype, a.shape.reduce_op)
@@ -143,7 +152,8 @@ fn run_with_sum(group: &[Candidate], wanted: u64) -> Option<Vec<usize>> {
             start += 1;
         }
         if sum == u128::from(wanted) && start < end {
-            let mut places: Vec<_> = group[start..=end].iter().map(|candidate| candidate.place).collect();
+            let mut places: Vec<_> =
+                group[start..=end].iter().map(|candidate| candidate.place).collect();
             places.sort_unstable_by(|a, b| b.cmp(a));
             return Some(places);
         }

@@ -58,7 +58,9 @@ impl Sightings {
     pub(super) fn add(&mut self, text: &str, line: u64) {
         match self.0.binary_search_by(|seen| (*seen.text).cmp(text)) {
             Ok(place) => self.0[place].count += 1,
-            Err(place) => self.0.insert(place, Seen { text: text.into(), count: 1, first_line: line }),
+            Err(place) => {
+                self.0.insert(place, Seen { text: text.into(), count: 1, first_line: line })
+            }
         }
     }
 

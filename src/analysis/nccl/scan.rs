@@ -24,7 +24,11 @@ pub(in crate::analysis) struct Event<'a> {
 
 /// What is rare is boxed, which keeps the events of a large log small.
 pub(super) enum What<'a> {
-    Call { shape: Shape, comm: &'a str, op_count: u64 },
+    Call {
+        shape: Shape,
+        comm: &'a str,
+        op_count: u64,
+    },
     Choice(Choice),
     /// A record that no format declares, and that is whole.
     Unread,
@@ -50,9 +54,14 @@ pub(in crate::analysis) fn scan(text: &str, cut: bool) -> Scanned<'_> {
         if let Some((prefix, message)) = nccl::whole_call_or_tuning(line).filter(|_| !is_cut)
             && let Some(what) = frequent(&message)
         {
-            events.push(Event { line: number, origin: Some(origin(&prefix, Sighting::LineStart)), what });
+            events.push(Event {
+                line: number,
+                origin: Some(origin(&prefix, Sighting::LineStart)),
+                what,
+            });
             if passage_start < start {
-                passages.push(Passage { text: &text[passage_start..start], first_line: passage_line });
+                passages
+                    .push(Passage { text: &text[passage_start..start], first_line: passage_line });
             }
             (passage_start, passage_line) = (end + 1, u64::from(number) + 1);
         } else {
@@ -89,7 +98,8 @@ fn scan_line<'a>(line: &'a str, number: u32, cut: bool, events: &mut Vec<Event<'
     }
     if let Some(banner) = bare_banner(&line[..first_start]) {
         let body = Body::Info(Message::Banner(banner));
-        let record = Record { start: 0, prefix: None, body, torn: false, glued: false, repeated: false };
+        let record =
+            Record { start: 0, prefix: None, body, torn: false, glued: false, repeated: false };
         let what = What::Other(Box::new((record, line)));
         events.insert(first_event, Event { line: number, origin: None, what });
     }

@@ -25,7 +25,8 @@ pub(super) fn add(summary: &Summary, report: &mut Report) {
         let columns = ["routine", "bytes", "algo", "protocol", "channels", "est_time_us", "calls"];
         report.show(ChoiceRow::SCHEMA, "Tuner's choices", &columns);
     } else {
-        let columns = ["routine", "datatype", "bytes", "nranks", "calls", "total_bytes", "algo", "protocol"];
+        let columns =
+            ["routine", "datatype", "bytes", "nranks", "calls", "total_bytes", "algo", "protocol"];
         report.show(PatternRow::SCHEMA, "Patterns that move the most bytes", &columns);
     }
     report.screen.extend(advice(summary).map(|text| Block::Note(text.into())));
@@ -37,9 +38,12 @@ fn version(summary: &Summary) -> Option<String> {
 }
 
 fn hosts(summary: &Summary) -> Option<String> {
-    let hosts: BTreeSet<_> = summary.processes.iter().filter_map(|process| process.host.as_deref()).collect();
+    let hosts: BTreeSet<_> =
+        summary.processes.iter().filter_map(|process| process.host.as_deref()).collect();
     let processes = counted(Summary::distinct(&summary.processes), "process");
-    (!hosts.is_empty()).then(|| format!("{} with {processes}: {}", with_commas(hosts.len() as i128), listed(&hosts, 3)))
+    (!hosts.is_empty()).then(|| {
+        format!("{} with {processes}: {}", with_commas(hosts.len() as i128), listed(&hosts, 3))
+    })
 }
 
 fn ranks(summary: &Summary) -> Option<String> {
@@ -50,7 +54,9 @@ fn ranks(summary: &Summary) -> Option<String> {
     let largest = sizes.pop_last()?;
     let mut text = with_commas(largest.into());
     if !members.is_empty() {
-        let joined = members.iter().filter(|member| member.nranks == largest && member.complete_line.is_some());
+        let joined = members
+            .iter()
+            .filter(|member| member.nranks == largest && member.complete_line.is_some());
         let joined = joined.map(|member| member.rank).collect::<BTreeSet<_>>().len();
         text += &format!(", {} seen to finish init", with_commas(joined as i128));
     }
@@ -63,17 +69,20 @@ fn ranks(summary: &Summary) -> Option<String> {
 fn transports(summary: &Summary) -> Option<String> {
     let links = LinkRow::all(summary);
     if !links.is_empty() {
-        let link = |row: &LinkRow| format!("{} ({})", row.transport, with_commas(row.connections.into()));
+        let link =
+            |row: &LinkRow| format!("{} ({})", row.transport, with_commas(row.connections.into()));
         return Some(listed(links.iter().map(link), 4));
     }
     let networks = summary.processes.iter().flat_map(|process| process.networks.iter());
     let networks: BTreeSet<_> = networks.map(|seen| &seen.text).collect();
-    (!networks.is_empty()).then(|| format!("no link is logged; the network is {}", listed(networks, 3)))
+    (!networks.is_empty())
+        .then(|| format!("no link is logged; the network is {}", listed(networks, 3)))
 }
 
 fn settings(summary: &Summary) -> Option<String> {
     let settings = SettingRow::all(summary);
-    (!settings.is_empty()).then(|| listed(settings.iter().map(|row| format!("{}={}", row.name, row.value)), 2))
+    (!settings.is_empty())
+        .then(|| listed(settings.iter().map(|row| format!("{}={}", row.name, row.value)), 2))
 }
 
 fn calls(summary: &Summary) -> Option<String> {
@@ -87,16 +96,23 @@ fn calls(summary: &Summary) -> Option<String> {
     }
     let mut parts = vec![format!("{} over all ranks", with_commas(calls.into()))];
     parts.extend((unsized_calls < calls).then(|| Unit::Bytes.humanize(bytes)));
-    parts.extend((unsized_calls > 0).then(|| format!("{} of unknown size", with_commas(unsized_calls.into()))));
+    parts.extend(
+        (unsized_calls > 0)
+            .then(|| format!("{} of unknown size", with_commas(unsized_calls.into()))),
+    );
     (calls > 0).then(|| parts.join(", "))
 }
 
 fn advice(summary: &Summary) -> Option<&'static str> {
     let only_peers = summary.calls.keys().all(|shape| shape.routine.is_point_to_point());
     if summary.calls.is_empty() {
-        Some("No calls were logged. NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,ENV,COLL,TUNING records them.")
+        Some(
+            "No calls were logged. NCCL_DEBUG=INFO NCCL_DEBUG_SUBSYS=INIT,ENV,COLL,TUNING records them.",
+        )
     } else if summary.choices.is_empty() && !only_peers {
-        Some("No algorithms were logged. From NCCL 2.20, TUNING in NCCL_DEBUG_SUBSYS records them on rank 0.")
+        Some(
+            "No algorithms were logged. From NCCL 2.20, TUNING in NCCL_DEBUG_SUBSYS records them on rank 0.",
+        )
     } else {
         None
     }

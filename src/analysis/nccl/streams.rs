@@ -79,8 +79,10 @@ pub(super) struct HeldCall {
     ids: Option<(u32, u32, Option<i32>)>,
     op_count: u64,
     line: u64,
-    chosen: Option<(Named<Algorithm>, Option<Named<Protocol>>, Option<Estimate>)>,
+    chosen: Option<Chosen>,
 }
+
+type Chosen = (Named<Algorithm>, Option<Named<Protocol>>, Option<Estimate>);
 
 /// A warning whose host's name may still be corrected.
 pub(super) struct HeldWarning {
@@ -119,16 +121,35 @@ impl<T> Held<T> {
 }
 
 impl HeldCall {
-    pub(super) fn new(process: usize, origin: Option<&Origin>, call: &super::pairing::Waiting, line: u64) -> Self {
+    pub(super) fn new(
+        process: usize,
+        origin: Option<&Origin>,
+        call: &super::pairing::Waiting,
+        line: u64,
+    ) -> Self {
         let ids = origin.map(|origin| (origin.pid, origin.tid, origin.device));
-        Self { process, comm: call.comm, shape: call.shape, ids, op_count: call.op_count, line, chosen: None }
+        Self {
+            process,
+            comm: call.comm,
+            shape: call.shape,
+            ids,
+            op_count: call.op_count,
+            line,
+            chosen: None,
+        }
     }
 
     pub(super) fn choose(&mut self, choice: &Choice) {
         self.chosen = Some((choice.algo.clone(), choice.protocol.clone(), choice.estimate));
     }
 
-    pub(super) fn row<'a>(&'a self, host: Option<&'a str>, comm: &'a str, shape: &'a Shape, file: &'a str) -> CallRow<'a> {
+    pub(super) fn row<'a>(
+        &'a self,
+        host: Option<&'a str>,
+        comm: &'a str,
+        shape: &'a Shape,
+        file: &'a str,
+    ) -> CallRow<'a> {
         let chosen = self.chosen.as_ref();
         CallRow {
             host,

@@ -70,7 +70,8 @@ impl Summary {
 
     pub(super) fn count_warning(&mut self, warning: &Warning, process: usize, place: Place) {
         // Ranks, addresses and counts differ between the repeats of one warning.
-        let words = warning.message.split(' ').filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
+        let words =
+            warning.message.split(' ').filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
         let key = (warning.source.map(Into::into), words.collect::<Vec<_>>().join(" "));
         let group = self.warnings.entry(key).or_insert_with(|| WarningGroup {
             first_message: warning.message.into(),
@@ -99,7 +100,9 @@ impl Summary {
 
     /// How many processes are among `processes`. One that wrote to two files counts once.
     pub(super) fn distinct<'a>(processes: impl IntoIterator<Item = &'a Process>) -> usize {
-        let known = processes.into_iter().filter_map(|process| Some((process.host.as_deref()?, process.pid?)));
+        let known = processes
+            .into_iter()
+            .filter_map(|process| Some((process.host.as_deref()?, process.pid?)));
         known.collect::<BTreeSet<_>>().len()
     }
 
@@ -131,7 +134,8 @@ impl Analysis for Summary {
         }
         for (key, group) in later.warnings {
             let WarningGroup { first_message, first_place, count, processes } = group;
-            let empty = WarningGroup { first_message, first_place, count: 0, processes: BTreeSet::new() };
+            let empty =
+                WarningGroup { first_message, first_place, count: 0, processes: BTreeSet::new() };
             let group = self.warnings.entry(key).or_insert(empty);
             group.count += count;
             group.processes.extend(processes.iter().map(|process| process + self.processes.len()));
@@ -144,7 +148,9 @@ impl Analysis for Summary {
             return Ok(());
         }
         report.streams.push((CallRow::SCHEMA, self.calls.values().sum()));
-        report.streams.push((WarningRow::SCHEMA, self.warnings.values().map(|group| group.count).sum()));
+        report
+            .streams
+            .push((WarningRow::SCHEMA, self.warnings.values().map(|group| group.count).sum()));
         tables::add(self, request, report);
         if request.options.table.is_none() {
             screen::add(self, report);

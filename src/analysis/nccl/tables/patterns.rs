@@ -50,21 +50,37 @@ struct Calls<'a> {
 
 impl<'a> PatternRow<'a> {
     pub(super) fn all(summary: &'a Summary) -> Vec<Self> {
-        let pattern = |shape: &'a Shape| (&shape.routine, shape.count, shape.datatype, shape.nranks);
+        let pattern =
+            |shape: &'a Shape| (&shape.routine, shape.count, shape.datatype, shape.nranks);
         let mut patterns = BTreeMap::<Pattern, Calls>::new();
         for (shape, calls) in &summary.calls {
             patterns.entry(pattern(shape)).or_default().all += calls;
         }
         for (paired, calls) in &summary.paired {
             let chosen = (Some(&paired.choice.algo), paired.choice.protocol.as_ref());
-            *patterns.entry(pattern(&paired.shape)).or_default().by_choice.entry(chosen).or_default() += calls;
+            *patterns
+                .entry(pattern(&paired.shape))
+                .or_default()
+                .by_choice
+                .entry(chosen)
+                .or_default() += calls;
         }
         let mut rows = Vec::new();
         for ((routine, count, datatype, nranks), calls) in patterns {
             let bytes = count.and_then(|count| datatype.bytes(count));
             for ((algo, protocol), calls) in calls.settled() {
                 let total_bytes = bytes.map(|bytes| u128::from(bytes) * u128::from(calls));
-                rows.push(Self { routine, count, datatype, nranks, algo, protocol, bytes, calls, total_bytes });
+                rows.push(Self {
+                    routine,
+                    count,
+                    datatype,
+                    nranks,
+                    algo,
+                    protocol,
+                    bytes,
+                    calls,
+                    total_bytes,
+                });
             }
         }
         rows.sort_by_key(|row| Reverse(row.total_bytes));

@@ -83,7 +83,10 @@ impl<'a> LinkRow<'a> {
         for seen in summary.processes.iter().flat_map(|process| process.links.iter()) {
             *links.entry(&seen.text).or_default() += seen.count;
         }
-        let mut rows: Vec<_> = links.into_iter().map(|(transport, connections)| Self { transport, connections }).collect();
+        let mut rows: Vec<_> = links
+            .into_iter()
+            .map(|(transport, connections)| Self { transport, connections })
+            .collect();
         rows.sort_by_key(|row| Reverse(row.connections));
         rows
     }
@@ -111,7 +114,8 @@ impl<'a> SettingRow<'a> {
                 settings.entry(setting).or_default().push(process);
             }
         }
-        let row = |((name, value), processes)| Self { name, value, processes: known_count(processes) };
+        let row =
+            |((name, value), processes)| Self { name, value, processes: known_count(processes) };
         settings.into_iter().map(row).collect()
     }
 }

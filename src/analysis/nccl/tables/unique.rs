@@ -40,7 +40,8 @@ pub(super) struct UniqueRow {
 
 impl UniqueRow {
     pub(super) fn all(summary: &Summary) -> Vec<Self> {
-        let mut pairs: Vec<_> = summary.paired.keys().filter_map(|paired| Some((paired, Self::of(paired)?))).collect();
+        let mut pairs: Vec<_> =
+            summary.paired.keys().filter_map(|paired| Some((paired, Self::of(paired)?))).collect();
         pairs.sort_by(|(a, row_a), (b, row_b)| {
             let time = |paired: &Paired| (paired.choice.estimate.is_none(), paired.choice.estimate);
             (&row_a.routine, time(a), row_a.rest()).cmp(&(&row_b.routine, time(b), row_b.rest()))
@@ -51,7 +52,14 @@ impl UniqueRow {
     }
 
     fn rest(&self) -> impl Ord {
-        (self.total_bytes, self.num_samples, &self.datatype, self.nranks, &self.algo, &self.protocol)
+        (
+            self.total_bytes,
+            self.num_samples,
+            &self.datatype,
+            self.nranks,
+            &self.algo,
+            &self.protocol,
+        )
     }
 
     fn of(Paired { shape, choice, numbered }: &Paired) -> Option<Self> {
@@ -66,10 +74,17 @@ impl UniqueRow {
         Some(Self {
             routine: shape.routine.value().to_string(),
             num_samples: shape.count,
-            datatype: if is_float8 { capitalised(shape.datatype.name()) } else { shape.datatype.to_string() },
+            datatype: if is_float8 {
+                capitalised(shape.datatype.name())
+            } else {
+                shape.datatype.to_string()
+            },
             nranks: shape.nranks,
             algo: spell(choice.algo.value(), *numbered),
-            protocol: spell(protocol.value(), *numbered && *protocol == Named::Known(Protocol::Simple)),
+            protocol: spell(
+                protocol.value(),
+                *numbered && *protocol == Named::Known(Protocol::Simple),
+            ),
             total_bytes: choice.bytes,
             time,
         })

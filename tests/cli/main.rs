@@ -1,0 +1,8 @@
+//! End-to-end tests: the binary, run as a user would, on constructed input.
+
+mod harness;
+
+mod input;
+mod nccl;
+mod nccl_pairing;
+mod output;

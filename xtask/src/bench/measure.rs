@@ -1,0 +1,182 @@
+//! Times commands side by side, and holds the ratios against their targets.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hasher};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+use wait4::Wait4;
+
+/// One benchmark's settings, scratch folder and score.
+pub(super) struct Session {
+    /// The user's input, to be used instead of a constructed one.
+    pub(super) input: Option<PathBuf>,
+    binary: PathBuf,
+    baseline: Option<Vec<String>>,
+    runs: u32,
+    scratch: TempDir,
+    missed: usize,
+}
+
+/// A command with the name that it is shown under.
+pub(super) struct Contender {
+    label: String,
+    words: Vec<OsString>,
+}
+
+/// A command's best time and its largest memory.
+#[derive(Clone, Copy)]
+pub(super) struct Measured {
+    pub(super) seconds: f64,
+    pub(super) megabytes: f64,
+    /// A hash of its standard output.
+    pub(super) output: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    AtLeast(f64),
+    AtMost(f64),
+}
+
+impl Contender {
+    pub(super) fn new(
+        label: &str,
+        words: impl IntoIterator<Item = impl AsRef<OsStr>>,
+        input: &Path,
+    ) -> Self {
+        let mut words: Vec<OsString> = words.into_iter().map(|word| word.as_ref().into()).collect();
+        match words.iter_mut().find(|word| *word == "{}") {
+            Some(slot) => *slot = input.into(),
+            None => words.push(input.into()),
+        }
+        Self { label: label.into(), words }
+    }
+
+    /// The same, unless the program is not installed, which is then said.
+    pub(super) fn if_installed(self) -> Option<Self> {
+        let mut probe = Command::new(&self.words[0]);
+        let found =
+            probe.arg("--version").stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok();
+        if !found {
+            println!("  not measured: {} is not installed", self.label);
+        }
+        found.then_some(self)
+    }
+
+    fn run_once(&self, scratch: &Path) -> Result<Measured> {
+        let (out, errors) = (scratch.join("stdout"), scratch.join("stderr"));
+        let mut command = Command::new(&self.words[0]);
+        command.args(&self.words[1..]).stdout(File::create(&out)?).stderr(File::create(&errors)?);
+        let start = Instant::now();
+        let usage =
+            command.spawn().with_context(|| format!("cannot start {}", self.label))?.wait4()?;
+        let seconds = start.elapsed().as_secs_f64();
+        ensure!(usage.status.success(), "{} failed: {}", self.label, fs::read_to_string(errors)?);
+        // Read in pieces: a child's peak memory starts from this process's.
+        let mut hasher = DefaultHasher::new();
+        for line in BufReader::new(File::open(out)?).split(b'\n') {
+            hasher.write(&line?);
+        }
+        Ok(Measured {
+            seconds,
+            megabytes: usage.rusage.maxrss as f64 / 1e6,
+            output: hasher.finish(),
+        })
+    }
+}
+
+impl Session {
+    pub(super) fn new(
+        binary: &Path,
+        input: Option<PathBuf>,
+        baseline: Option<Vec<String>>,
+        runs: u32,
+    ) -> Result<Self> {
+        let scratch = tempfile::Builder::new().prefix("profsift-bench").tempdir()?;
+        Ok(Self { input, binary: binary.into(), baseline, runs, scratch, missed: 0 })
+    }
+
+    pub(super) fn missed(&self) -> usize {
+        self.missed
+    }
+
+    /// Writes a file in a folder that goes when the benchmark ends.
+    pub(super) fn write(
+        &self,
+        name: &str,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<PathBuf> {
+        let path = self.scratch.path().join(name);
+        fs::create_dir_all(path.parent().unwrap_or(self.scratch.path()))?;
+        let mut file = BufWriter::with_capacity(1 << 16, File::create(&path)?);
+        fill(&mut file)?;
+        file.flush()?;
+        Ok(path)
+    }
+
+    /// `profsift parse INPUT` with `flags`.
+    pub(super) fn parse(&self, label: &str, input: &Path, flags: &str) -> Contender {
+        let words = ["parse", "{}"].into_iter().chain(flags.split_whitespace()).map(OsStr::new);
+        Contender::new(label, [self.binary.as_os_str()].into_iter().chain(words), input)
+    }
+
+    /// The command that `--baseline` gave, if any.
+    pub(super) fn baseline(&self, input: &Path) -> Option<Contender> {
+        self.baseline.as_ref().map(|words| Contender::new("baseline", words, input))
+    }
+
+    /// Runs the commands in turns, so that a busy moment of the machine costs them all alike.
+    pub(super) fn race<const N: usize>(
+        &self,
+        contenders: [Option<Contender>; N],
+    ) -> Result<[Option<Measured>; N]> {
+        let mut results = [None::<Measured>; N];
+        for _ in 0..self.runs {
+            for (contender, best) in contenders.iter().zip(&mut results) {
+                let Some(contender) = contender else { continue };
+                let run = contender.run_once(self.scratch.path())?;
+                let best = best.get_or_insert(run);
+                best.seconds = best.seconds.min(run.seconds);
+                best.megabytes = best.megabytes.max(run.megabytes);
+            }
+        }
+        for (contender, result) in contenders.iter().zip(results) {
+            if let (Some(Contender { label, .. }), Some(Measured { seconds, megabytes, .. })) =
+                (contender, result)
+            {
+                println!("  {label:<46}{seconds:>9.3} s{megabytes:>8.1} MB");
+            }
+        }
+        Ok(results)
+    }
+
+    /// Holds the ratio of two times against its target, if both were measured.
+    pub(super) fn time_ratio(
+        &mut self,
+        label: &str,
+        of: Option<Measured>,
+        to: Option<Measured>,
+        target: Target,
+    ) {
+        self.figure(label, of.zip(to).map(|(of, to)| of.seconds / to.seconds), target);
+    }
+
+    pub(super) fn figure(&mut self, label: &str, value: Option<f64>, target: Target) {
+        let Some(value) = value else { return };
+        let (met, bound, limit) = match target {
+            Target::AtLeast(limit) => (value >= limit, "at least", limit),
+            Target::AtMost(limit) => (value <= limit, "at most", limit),
+        };
+        self.missed += usize::from(!met);
+        println!(
+            "  {label:<46}{value:>9.2}   {bound} {limit}: {}",
+            if met { "met" } else { "MISSED" }
+        );
+    }
+}
