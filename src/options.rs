@@ -2,12 +2,17 @@
 
 use std::num::NonZeroUsize;
 
+use profsift_model::gpu::Gpu;
+
+use crate::Error;
+
 /// How to read the input. The default computes every summary on all cores.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
     pub(crate) table: Option<String>,
     pub(crate) threads: Option<NonZeroUsize>,
+    pub(crate) gpu: Option<&'static Gpu>,
 }
 
 impl Options {
@@ -27,10 +32,20 @@ impl Options {
         self
     }
 
+    /// Takes the input to come from this GPU, such as `h100`, whatever it says itself.
+    pub fn gpu(mut self, name: &str) -> Result<Self, Error> {
+        self.gpu = Some(gpu_named(name)?);
+        Ok(self)
+    }
+
     pub(crate) fn thread_count(&self) -> usize {
         // Past this, reading and folding in order are the limit, and threads only cost memory.
         const MOST_USEFUL: usize = 32;
         let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
         threads.map_or(1, NonZeroUsize::get).min(MOST_USEFUL)
     }
+}
+
+pub(crate) fn gpu_named(name: &str) -> Result<&'static Gpu, Error> {
+    Gpu::named(name).ok_or_else(|| Error::unknown("GPU", name, Gpu::names()))
 }

@@ -4,6 +4,7 @@
 
 mod collective;
 mod data_type;
+pub mod gpu;
 pub mod nccl;
 pub mod units;
 

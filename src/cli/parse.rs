@@ -5,10 +5,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use profsift_model::gpu::Gpu;
+
 use super::output::{OutputFlags, finish_table};
 use super::progress_bar::while_reading;
 use super::tell;
 use crate::input::{self, Progress};
+use crate::options::gpu_named;
 use crate::report::counted;
 use crate::{Error, Options, Report, analysis};
 
@@ -40,11 +43,14 @@ pub(super) struct ReadFlags {
     /// Exit with status 2 if a line nearly matches a format or a file is cut off
     #[arg(long)]
     strict: bool,
+    /// The GPU that ran the job, such as h100 [default: the one that the input names]
+    #[arg(long, value_name = "NAME", value_parser = gpu_named)]
+    gpu: Option<&'static Gpu>,
 }
 
 impl ReadFlags {
     pub(super) fn options(&self, table: Option<String>) -> Options {
-        Options { table, threads: self.threads }
+        Options { table, threads: self.threads, gpu: self.gpu }
     }
 
     /// Prints what went wrong while reading, and refuses it under `--strict`.
