@@ -8,3 +8,17 @@ debian() {
   "${sudo[@]}" apt-get update -qq
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
 }
+
+# conda_forge FOLDER ARGUMENT...: installs into $CI_TOOLS/FOLDER, unless the same is there already.
+conda_forge() {
+  local prefix="$CI_TOOLS/$1"
+  shift
+  (
+    flock 9
+    [ "$(cat "$prefix/.installed" 2>/dev/null)" != "$*" ] || exit 0
+    command -v micromamba >/dev/null || { echo "error: this step needs micromamba on PATH" >&2; exit 1; }
+    rm -rf "$prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
+    echo "$*" >"$prefix/.installed"
+  ) 9>"$prefix.lock"
+}
