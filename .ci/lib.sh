@@ -18,7 +18,7 @@ conda_forge() {
     [ "$(cat "$prefix/.installed" 2>/dev/null)" != "$*" ] || exit 0
     command -v micromamba >/dev/null || { echo "error: this step needs micromamba on PATH" >&2; exit 1; }
     rm -rf "$prefix"
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
+    micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >/dev/null
     echo "$*" >"$prefix/.installed"
   ) 9>"$prefix.lock"
 }

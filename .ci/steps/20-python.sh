@@ -1,7 +1,7 @@
 # Lints and types of the Python source, and the environment that later steps run PyTorch in.
 source .ci/lib.sh
 # PyPI's PyTorch would bring gigabytes of CUDA libraries; this build is for CPUs only.
-conda_forge python python=3.12 pip pytorch-cpu=2.14 numpy pandas ruff mypy
+conda_forge python pip pytorch-cpu=2.14 numpy pandas ruff mypy
 bin="$CI_TOOLS/python/bin"
 
 export RUFF_NO_CACHE=true
