@@ -22,6 +22,8 @@ pub enum Unit {
     Percent,
     /// 10⁹ bytes a second.
     Gbps,
+    /// No number but a C++ signature, which is shortened on a terminal.
+    Signature,
 }
 
 const KIB: f64 = 1024.0;
@@ -55,7 +57,7 @@ impl Unit {
     /// The unit's symbol, if it has one.
     pub const fn symbol(self) -> Option<&'static str> {
         match self {
-            Self::None | Self::Count => None,
+            Self::None | Self::Count | Self::Signature => None,
             Self::Bytes => Some("B"),
             Self::Nanos => Some("ns"),
             Self::Micros => Some("us"),

@@ -6,7 +6,7 @@ use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, TableComp
 use profsift_formats::{Column, Kind, Unit, Value};
 use textwrap::core::display_width;
 
-use super::{Out, Size, TableWriter, for_terminal};
+use super::{Out, Size, TableWriter, for_terminal, signatures};
 use crate::report::RowSink;
 
 const GAP: usize = 2;
@@ -38,11 +38,18 @@ pub(super) fn humanize_row(row: &[Value], columns: &[Column]) -> Vec<String> {
 /// Lays out `rows` under a header. With [`Overflow::Cut`], columns that do not fit are left out.
 pub(super) fn lay_out(
     columns: &[Column],
-    rows: Vec<Vec<String>>,
+    mut rows: Vec<Vec<String>>,
     width: Option<usize>,
     overflow: Overflow,
 ) -> String {
+    let signatures = || (0..columns.len()).filter(|&index| columns[index].unit == Unit::Signature);
+    for index in signatures() {
+        signatures::shorten(rows.iter_mut().map(|row| &mut row[index]).collect());
+    }
     let widths = fit(columns, &rows, width.unwrap_or(usize::MAX), overflow);
+    for index in signatures().filter(|&index| overflow == Overflow::Cut && index < widths.len()) {
+        signatures::squeeze(rows.iter_mut().map(|row| &mut row[index]).collect(), widths[index]);
+    }
     let mut table = comfy_table::Table::new();
     table.load_preset(comfy_table::presets::NOTHING).set_truncation_indicator("…");
     table.set_style(TableComponent::HeaderLines, '─');

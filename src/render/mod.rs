@@ -6,6 +6,7 @@ mod grid;
 mod json;
 mod markdown;
 mod screen;
+mod signatures;
 
 use std::io::{self, Write};
 
