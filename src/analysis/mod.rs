@@ -2,11 +2,13 @@
 
 mod catalogue;
 mod coverage;
+mod kernels;
 mod nccl;
 mod read;
 mod request;
 mod schedule;
 mod text;
+mod times;
 mod watchdog;
 
 use profsift_formats::{Row, Schema};
@@ -62,6 +64,7 @@ macro_rules! analyses {
 
 analyses! {
     coverage: coverage::Coverage,
+    kernels: kernels::Kernels,
     nccl: nccl::Summary,
     watchdog: watchdog::Timeouts,
 }
