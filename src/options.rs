@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use profsift_model::gpu::Gpu;
+use profsift_model::units::Unit;
 
 use crate::Error;
 
@@ -13,6 +14,29 @@ pub struct Options {
     pub(crate) table: Option<String>,
     pub(crate) threads: Option<NonZeroUsize>,
     pub(crate) gpu: Option<&'static Gpu>,
+    pub(crate) peak_tflops: Option<f64>,
+    pub(crate) peak_gbps: Option<f64>,
+    pub(crate) group_by: Option<GroupBy>,
+    pub(crate) step: Option<u64>,
+    pub(crate) window: Option<Window>,
+}
+
+/// What the rows of `ops.summary` stand for, in place of an operator with its shapes.
+#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum GroupBy {
+    /// The kind of work, such as gemm or pointwise
+    Class,
+    /// The innermost nn.Module
+    Module,
+    /// The innermost record_function range, or PyProf's layer
+    Annotation,
+}
+
+/// Nanoseconds from the start of a recording. The end is not part of it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Window {
+    from: i64,
+    to: i64,
 }
 
 impl Options {
@@ -38,6 +62,13 @@ impl Options {
         Ok(self)
     }
 
+    /// Keeps only the work that this step of a trace launched.
+    #[must_use]
+    pub fn step(mut self, step: u64) -> Self {
+        self.step = Some(step);
+        self
+    }
+
     pub(crate) fn thread_count(&self) -> usize {
         // Past this, reading and folding in order are the limit, and threads only cost memory.
         const MOST_USEFUL: usize = 32;
@@ -48,4 +79,25 @@ impl Options {
 
 pub(crate) fn gpu_named(name: &str) -> Result<&'static Gpu, Error> {
     Gpu::named(name).ok_or_else(|| Error::unknown("GPU", name, Gpu::names()))
+}
+
+pub(crate) fn peak(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|peak| (1e-6..1e12).contains(peak)).ok_or("expected a positive number")
+}
+
+impl Window {
+    pub(crate) fn parse(text: &str) -> Result<Self, &'static str> {
+        let shape = "expected FROM..TO, such as 20ms..1.5s; either end may be left out";
+        let time = |text: &str, open: i64| match text.trim() {
+            "" => Ok(open),
+            text => Unit::Nanos.parse(text).map(|nanos| nanos.round() as i64).ok_or(shape),
+        };
+        let (from, to) = text.split_once("..").ok_or(shape)?;
+        let (from, to) = (time(from, i64::MIN)?, time(to, i64::MAX)?);
+        if from < to { Ok(Self { from, to }) } else { Err("FROM must be before TO") }
+    }
+
+    pub(crate) fn holds(self, time: i64) -> bool {
+        (self.from..self.to).contains(&time)
+    }
 }

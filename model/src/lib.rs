@@ -6,6 +6,7 @@ mod collective;
 mod data_type;
 pub mod gpu;
 pub mod nccl;
+pub mod ops;
 pub mod units;
 
 pub use collective::{Collective, ReduceOp};

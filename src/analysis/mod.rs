@@ -8,6 +8,8 @@ mod read;
 mod request;
 mod schedule;
 mod text;
+#[allow(dead_code, unused_imports)]
+mod timeline;
 mod times;
 mod watchdog;
 
@@ -67,6 +69,7 @@ analyses! {
     kernels: kernels::Kernels,
     nccl: nccl::Summary,
     watchdog: watchdog::Timeouts,
+    timeline: timeline::Timelines,
 }
 
 /// Reads `inputs`. If the table that was asked for is a stream, its rows go to `sink`.

@@ -11,7 +11,7 @@ use super::output::{OutputFlags, finish_table};
 use super::progress_bar::while_reading;
 use super::tell;
 use crate::input::{self, Progress};
-use crate::options::gpu_named;
+use crate::options::{GroupBy, Window, gpu_named, peak};
 use crate::report::counted;
 use crate::{Error, Options, Report, analysis};
 
@@ -46,11 +46,35 @@ pub(super) struct ReadFlags {
     /// The GPU that ran the job, such as h100 [default: the one that the input names]
     #[arg(long, value_name = "NAME", value_parser = gpu_named)]
     gpu: Option<&'static Gpu>,
+    /// The roofline's peak in TFLOP/s, for every data type
+    #[arg(long, value_name = "N", value_parser = peak, requires = "peak_gbps")]
+    peak_tflops: Option<f64>,
+    /// The roofline's memory bandwidth in GB/s
+    #[arg(long, value_name = "N", value_parser = peak, requires = "peak_tflops")]
+    peak_gbps: Option<f64>,
+    /// Group the operators of ops.summary by this
+    #[arg(long, value_name = "KEY", value_enum)]
+    group_by: Option<GroupBy>,
+    /// Keep only the GPU work that this step launched; ops.steps lists them
+    #[arg(long, value_name = "N")]
+    step: Option<u64>,
+    /// Keep only what starts in this part of the recording, such as 20ms..1.5s
+    #[arg(long, value_name = "FROM..TO", value_parser = Window::parse)]
+    window: Option<Window>,
 }
 
 impl ReadFlags {
     pub(super) fn options(&self, table: Option<String>) -> Options {
-        Options { table, threads: self.threads, gpu: self.gpu }
+        Options {
+            table,
+            threads: self.threads,
+            gpu: self.gpu,
+            peak_tflops: self.peak_tflops,
+            peak_gbps: self.peak_gbps,
+            group_by: self.group_by,
+            step: self.step,
+            window: self.window,
+        }
     }
 
     /// Prints what went wrong while reading, and refuses it under `--strict`.

@@ -1,0 +1,193 @@
+//! The rules that judge each GPU's time by itself. Ranks with the same fault share a finding.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use profsift_model::units::Unit;
+
+use super::device::Device;
+use super::recording::CopyDirection;
+use super::stalls::{Cause, Stall};
+use crate::report::{Finding, Rule, Severity, counted, listed};
+
+pub(super) const COPY_BOUND: Rule = Rule::new(
+    "timeline.copy_bound",
+    "A warning: copies that no kernel hides take 20% of a GPU's span, or 5% and longer than its \
+     compute.",
+);
+pub(super) const EXPOSED_COMMUNICATION: Rule = Rule::new(
+    "timeline.exposed_communication",
+    "A warning: communication that no compute hides takes 20% of a GPU's span. A run whose \
+     compute is under a tenth of that is taken for a benchmark.",
+);
+pub(super) const LAUNCH_BOUND: Rule = Rule::new(
+    "timeline.launch_bound",
+    "A warning: a GPU is idle for 25% of its span, mostly in 20 or more gaps under 1 ms in which \
+     the host had not yet launched the next kernel.",
+);
+pub(super) const IDLE: Rule = Rule::new(
+    "timeline.idle",
+    "A warning: a GPU is idle for 25% of its span for another reason. Only info if no cause is \
+     recorded, or if the run has no steps and so may include its start-up.",
+);
+
+/// Less than this is not worth a finding, whatever its share.
+const LEAST_LOSS_NS: u64 = 1_000_000;
+
+/// What a rule says about one GPU.
+struct Verdict {
+    rule: Rule,
+    severity: Severity,
+    /// Keeps a rule's findings apart where their advice differs.
+    variant: &'static str,
+    share_pct: f64,
+    message: String,
+    line: u32,
+}
+
+pub(super) fn findings(devices: &[&Device]) -> Vec<Finding> {
+    let mut alike: BTreeMap<_, Vec<(&Device, Verdict)>> = BTreeMap::new();
+    for &device in devices {
+        for verdict in [copy_bound, exposed_communication, idle].iter().filter_map(|f| f(device)) {
+            alike.entry((verdict.rule.rule, verdict.variant)).or_default().push((device, verdict));
+        }
+    }
+    let mut groups: Vec<_> = alike.into_values().collect();
+    groups
+        .iter_mut()
+        .for_each(|group| group.sort_by(|a, b| b.1.share_pct.total_cmp(&a.1.share_pct)));
+    groups.sort_by(|a, b| b[0].1.share_pct.total_cmp(&a[0].1.share_pct));
+    groups.iter().map(|worst_first| shared(worst_first)).collect()
+}
+
+fn shared(worst_first: &[(&Device, Verdict)]) -> Finding {
+    let (device, worst) = &worst_first[0];
+    let ranks: BTreeSet<_> = worst_first.iter().map(|(device, _)| device.rank).collect();
+    let (subject, message) = match ranks.len() {
+        1 => (format!("rank {}", device.rank), worst.message.clone()),
+        _ => (
+            format!("ranks {}", listed(ranks, 4)),
+            format!("{} The figures are those of rank {}, the worst.", worst.message, device.rank),
+        ),
+    };
+    let places = worst_first.iter().map(|(device, verdict)| device.place(verdict.line));
+    worst.rule.found(worst.severity, subject, message, places.collect::<indexmap::IndexSet<_>>())
+}
+
+fn copy_bound(device: &Device) -> Option<Verdict> {
+    let (time, main) = (device.time, device.copies.first()?);
+    let exposed = time.exposed_copies();
+    let share_pct = time.pct(exposed);
+    let is_bound = share_pct >= 20.0 || (share_pct >= 5.0 && exposed > time.compute);
+    // Memsets are exposed time too, but no advice about copies would help.
+    if !is_bound || exposed < LEAST_LOSS_NS || main.total.nanos < exposed / 4 {
+        return None;
+    }
+    let size = main.bytes.map_or("of unrecorded size".into(), |bytes| {
+        let rate = Unit::Gbps.humanize(bytes as f64 / main.total.nanos as f64);
+        format!("{} at {rate}", Unit::Bytes.humanize(bytes as f64))
+    });
+    let advice = match main.direction {
+        _ if main.pageable => "The host memory is pageable: pin it, and copy on a second stream.",
+        CopyDirection::WithinDevice => "Look for clones and concatenations that can go.",
+        _ => "Keep the data on the GPU, or copy on a second stream while kernels run.",
+    };
+    let message = format!(
+        "Copies with no kernel beside them take {} ({share_pct:.0}% of the span). Most of it is \
+         {}: {}, {size}. {advice}",
+        duration(exposed),
+        main.direction.name(),
+        counted(main.total.count, "transfer"),
+    );
+    let (variant, line) = (main.direction.name(), main.total.line);
+    Some(Verdict {
+        rule: COPY_BOUND,
+        severity: Severity::Warning,
+        variant,
+        share_pct,
+        message,
+        line,
+    })
+}
+
+fn exposed_communication(device: &Device) -> Option<Verdict> {
+    let (time, exposed) = (device.time, device.time.exposed_communication());
+    let share_pct = time.pct(exposed);
+    if share_pct < 20.0 || exposed < LEAST_LOSS_NS || time.compute < exposed / 10 {
+        return None;
+    }
+    let message = format!(
+        "Communication with no compute beside it takes {} ({share_pct:.0}% of the span); {:.0}% \
+         of it overlaps. This includes waiting for other ranks, so compare their traces first, \
+         then start collectives earlier or on a stream of their own.",
+        duration(exposed),
+        time.overlap_pct()?,
+    );
+    let (rule, line) = (EXPOSED_COMMUNICATION, device.communication.line);
+    Some(Verdict { rule, severity: Severity::Warning, variant: "", share_pct, message, line })
+}
+
+fn idle(device: &Device) -> Option<Verdict> {
+    let share_pct = device.time.pct(device.time.idle());
+    if share_pct < 25.0 || device.time.idle() < LEAST_LOSS_NS {
+        return None;
+    }
+    let mut causes: BTreeMap<Cause, (u64, u64)> = BTreeMap::new();
+    for gap in &device.gaps {
+        let (nanos, count) = causes.entry(gap.cause).or_default();
+        (*nanos, *count) = (*nanos + gap.total.nanos, *count + gap.total.count);
+    }
+    let (cause, (nanos, count)) = causes.into_iter().max_by_key(|&(_, total)| total)?;
+    let main = device.gaps.iter().find(|gap| gap.cause == cause)?;
+    let rule = if cause == Cause::Launch && count >= 20 { LAUNCH_BOUND } else { IDLE };
+    let has_steps = device.steps.iter().any(|step| step.number.is_some());
+    let is_sure = rule.rule == LAUNCH_BOUND.rule || (has_steps && cause != Cause::Unknown);
+    let message = format!(
+        "The GPU is idle for {} ({share_pct:.0}% of the span). For {}, in {}, {}",
+        duration(device.time.idle()),
+        duration(nanos),
+        counted(count, "gap"),
+        explanation(main),
+    );
+    let severity = if is_sure { Severity::Warning } else { Severity::Info };
+    Some(Verdict {
+        rule,
+        severity,
+        variant: cause.name(),
+        share_pct,
+        message,
+        line: main.total.line,
+    })
+}
+
+fn explanation(gap: &Stall) -> String {
+    let call = gap.call.as_deref().unwrap_or_default();
+    let range =
+        gap.range.as_ref().map_or("outside any range".into(), |name| format!("in `{name}`"));
+    match gap.cause {
+        Cause::Launch => "the host had not yet launched the next kernel: the run is launch-bound. \
+                          Use CUDA graphs, fuse operators or enlarge the batch. Profiling slows \
+                          launches too."
+            .into(),
+        Cause::Sync => format!(
+            "the queue ran dry after the host waited, most of all in `{call}` {range}. Remove or \
+             defer that wait; `ops.syncs` lists them."
+        ),
+        Cause::Call => format!(
+            "the host was held in one call, most of all in `{call}` {range}. Move it out of the \
+             loop, or warm up before recording."
+        ),
+        Cause::Host => format!(
+            "the host did other work, most of all {range}. Shorten that work or overlap it with \
+             the GPU's; `ops.gaps` lists it."
+        ),
+        Cause::Queued => format!(
+            "work was launched and had not started, most of all from `{call}` {range}. Look for \
+             waits on other streams or GPUs, or fuse very short kernels."
+        ),
+        Cause::Unknown => "the next launch was not recorded. Record the host's calls too.".into(),
+    }
+}
+
+pub(super) fn duration(nanos: u64) -> String {
+    Unit::Nanos.humanize(nanos as f64)
+}

@@ -1,0 +1,182 @@
+//! The tables about a GPU's time.
+
+use profsift_formats::Row;
+
+use super::device::Device;
+
+/// Where one GPU's time went, from its first kernel, copy or memset to its last.
+#[derive(Row)]
+#[table("ops.timeline")]
+pub(super) struct TimelineRow<'a> {
+    /// The rank that the trace states, else the device's number.
+    #[column(key)]
+    rank: u32,
+    /// From the first start to the last end.
+    #[column(cost)]
+    span_ns: u64,
+    /// The time in which nothing ran.
+    idle_ns: u64,
+    /// The time in which a kernel other than NCCL's ran.
+    compute_ns: u64,
+    /// The rest of the span: the sum of the two exposed times.
+    non_compute_ns: u64,
+    /// The share of the communication that ran beside compute.
+    overlap_pct: Option<f64>,
+    /// The time in which NCCL's kernels ran and no others.
+    exposed_communication_ns: u64,
+    /// The time in which only copies and memsets ran.
+    exposed_copy_ns: u64,
+    /// The device's number.
+    device: u32,
+    /// The file.
+    file: &'a str,
+}
+
+/// The GPU work that one step launched. Work of no step has rows of its own, with no number.
+#[derive(Row)]
+#[table("ops.steps")]
+pub(super) struct StepRow<'a> {
+    /// The rank that the trace states, else the device's number.
+    #[column(key)]
+    rank: u32,
+    /// The number that `--step` takes.
+    #[column(key)]
+    step: Option<u64>,
+    /// The step's range, or why the work has none.
+    name: &'a str,
+    /// How long the step took on the host.
+    span_ns: Option<u64>,
+    /// Its kernels.
+    #[column(unit = Count)]
+    kernels: u64,
+    /// The sum of their durations.
+    #[column(cost)]
+    kernel_ns: u64,
+    /// From the first start of its GPU work to the last end.
+    gpu_span_ns: u64,
+    /// The part of that in which none of its work ran.
+    idle_ns: u64,
+    /// The time in which one of its kernels other than NCCL's ran.
+    compute_ns: u64,
+    /// The time in which its NCCL kernels ran and no others of its own.
+    exposed_communication_ns: u64,
+}
+
+/// The gaps in a GPU's work that have the same cause. Together they are its idle time.
+#[derive(Row)]
+#[table("ops.gaps")]
+pub(super) struct GapRow<'a> {
+    /// The rank that the trace states, else the device's number.
+    #[column(key)]
+    rank: u32,
+    /// `launch`, `sync`, `call`, `host`, `queued` or `unknown`.
+    #[column(key)]
+    cause: &'static str,
+    /// The host call that waited or was slow, else the launch that ended the gap.
+    #[column(key)]
+    call: Option<&'a str>,
+    /// The operator or range around that call; for `host`, the one that filled the gap.
+    #[column(key)]
+    op: Option<&'a str>,
+    /// The gaps.
+    #[column(unit = Count)]
+    gaps: u64,
+    /// Their sum.
+    #[column(cost)]
+    pub(super) total_ns: u64,
+    /// The longest.
+    max_ns: u64,
+    /// Its share of the GPU's span.
+    share_pct: f64,
+    /// The line of the call behind the longest.
+    line: Option<u32>,
+    /// The file.
+    file: &'a str,
+}
+
+/// The host calls that waited for a GPU, by the operator or range around them.
+#[derive(Row)]
+#[table("ops.syncs")]
+pub(super) struct SyncRow<'a> {
+    /// The rank that the trace states, else the device's number.
+    #[column(key)]
+    rank: u32,
+    /// The call.
+    #[column(key)]
+    call: Option<&'a str>,
+    /// The innermost operator or range around it.
+    #[column(key)]
+    op: Option<&'a str>,
+    /// How often it was called.
+    calls: u64,
+    /// How long the host waited in all.
+    #[column(cost)]
+    pub(super) total_ns: u64,
+    /// The longest wait.
+    max_ns: u64,
+    /// The line of the longest.
+    line: Option<u32>,
+    /// The file.
+    file: &'a str,
+}
+
+impl Device {
+    pub(super) fn timeline_row(&self) -> TimelineRow<'_> {
+        let time = self.time;
+        TimelineRow {
+            rank: self.rank,
+            span_ns: time.span,
+            idle_ns: time.idle(),
+            compute_ns: time.compute,
+            non_compute_ns: time.busy.saturating_sub(time.compute),
+            overlap_pct: time.overlap_pct(),
+            exposed_communication_ns: time.exposed_communication(),
+            exposed_copy_ns: time.exposed_copies(),
+            device: self.number,
+            file: &self.file,
+        }
+    }
+
+    pub(super) fn step_rows(&self) -> impl Iterator<Item = StepRow<'_>> {
+        self.steps.iter().map(|step| StepRow {
+            rank: self.rank,
+            step: step.number,
+            name: &step.name,
+            span_ns: step.host_ns,
+            kernels: step.kernels.count,
+            kernel_ns: step.kernels.nanos,
+            gpu_span_ns: step.time.span,
+            idle_ns: step.time.idle(),
+            compute_ns: step.time.compute,
+            exposed_communication_ns: step.time.exposed_communication(),
+        })
+    }
+
+    pub(super) fn gap_rows(&self) -> impl Iterator<Item = GapRow<'_>> {
+        self.gaps.iter().map(|gap| GapRow {
+            rank: self.rank,
+            cause: gap.cause.name(),
+            call: gap.call.as_deref(),
+            op: gap.range.as_deref(),
+            gaps: gap.total.count,
+            total_ns: gap.total.nanos,
+            max_ns: gap.total.longest,
+            share_pct: self.time.pct(gap.total.nanos),
+            line: Some(gap.total.line).filter(|&line| line > 0),
+            file: &self.file,
+        })
+    }
+
+    pub(super) fn sync_rows(&self) -> impl Iterator<Item = SyncRow<'_>> {
+        self.syncs.iter().map(|sync| SyncRow {
+            rank: self.rank,
+            call: sync.call.as_deref(),
+            op: sync.range.as_deref(),
+            calls: sync.total.count,
+            total_ns: sync.total.nanos,
+            max_ns: sync.total.longest,
+            line: Some(sync.total.line).filter(|&line| line > 0),
+            file: &self.file,
+        })
+    }
+}
