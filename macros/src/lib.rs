@@ -5,6 +5,7 @@
 
 mod errors;
 mod format;
+mod kernels;
 mod keyword;
 mod line;
 mod record;
@@ -35,6 +36,12 @@ pub fn derive_keyword(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Field, attributes(keyword))]
 pub fn derive_field(input: TokenStream) -> TokenStream {
     derive(input, keyword::derive_field)
+}
+
+/// Generates the enum, the names and the bit masks of NCCL's symmetric kernels from their list.
+#[proc_macro]
+pub fn symmetric_kernels(input: TokenStream) -> TokenStream {
+    kernels::generate(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 fn derive(

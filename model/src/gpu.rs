@@ -94,6 +94,11 @@ impl Gpu {
         GPUS.iter().map(|gpu| gpu.name)
     }
 
+    /// The compute capability as NCCL writes it, such as 900 for 9.0.
+    pub fn arch(&self) -> Option<u32> {
+        self.compute_capability.map(|(major, minor)| 100 * major + 10 * minor)
+    }
+
     /// Finds a model by its short name, in any letter case, or by a driver's name for it.
     ///
     /// ```
