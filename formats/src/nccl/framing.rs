@@ -180,6 +180,7 @@ fn is_whole(message: &Message, torn: bool) -> bool {
             !torn || time.text.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 6)
         }),
         Message::Link(_) | Message::Setting(_) | Message::Network(_) => !torn,
+        Message::TunerAlgorithms(_) | Message::Thresholds(_) | Message::Channels(_) => !torn,
         _ => true,
     }
 }

@@ -4,11 +4,16 @@ mod calls;
 mod fields;
 mod framing;
 mod setup;
+mod tuner;
 
 pub use calls::{Call, CopyEngineTuning, SymmetricTuning, Tuning};
 pub use fields::{Host, InitStage, Level, Transport};
 pub use framing::{Body, Record, records, whole_call_or_tuning};
 pub use setup::{Banner, CommEnd, Direction, Init, Link, LinkKind, Network, Setting};
+pub use tuner::{
+    Channels, Heading, Layout, Thresholds, TunerAlgorithms, TunerCost, TunerCosts, TunerPlugin,
+    TunerThreads,
+};
 
 use crate::Format;
 
@@ -51,6 +56,13 @@ pub enum Message<'a> {
     Setting(Setting<'a>),
     Network(Network<'a>),
     Banner(Banner<'a>),
+    Layout(Layout<'a>),
+    Channels(Channels),
+    Thresholds(Thresholds<'a>),
+    TunerAlgorithms(TunerAlgorithms<'a>),
+    TunerThreads(TunerThreads<'a>),
+    TunerCosts(TunerCosts<'a>),
+    TunerPlugin(TunerPlugin<'a>),
 }
 
 /// A warning, from its place in NCCL's source on.

@@ -48,6 +48,10 @@ pub(super) struct Choice {
 pub(super) struct Estimate(u64);
 
 impl Estimate {
+    pub(super) fn new(micros: f64) -> Self {
+        Self(micros.to_bits())
+    }
+
     pub(super) fn micros(self) -> f64 {
         f64::from_bits(self.0)
     }
@@ -125,7 +129,7 @@ impl Choice {
         Self {
             protocol: Some(Named::printed(protocol, protocol.value == Protocol::Unknown(None))),
             channels: channels.and_then(|(last, first)| last.checked_sub(first)?.checked_add(1)),
-            estimate: line.est_time_us.map(|time| Estimate(time.value.to_bits())),
+            estimate: line.est_time_us.map(|time| Estimate::new(time.value)),
             ..Self::new(
                 line.routine,
                 line.bytes,

@@ -13,7 +13,8 @@ use super::pairing::{Context, Pairing, Waiting};
 use super::process::{CommIndex, Process};
 use super::scan::{Event, What, frequent};
 use super::streams::{CallRow, Held, HeldCall, HeldWarning, WarningRow};
-use super::summary::{Paired, Summary};
+use super::summary::{Logged, Paired, Summary, only_version};
+use super::tuners::{Owner, Tuners};
 use crate::Error;
 use crate::analysis::coverage::Tally;
 use crate::analysis::read::Reading;
@@ -39,6 +40,7 @@ pub(in crate::analysis) struct Fold<'a, 'r> {
 struct Running {
     comms: CommIndex,
     pairing: Pairing,
+    tuners: Tuners,
 }
 
 /// Who printed an event, and where.
@@ -89,8 +91,9 @@ impl<'a, 'r> Fold<'a, 'r> {
     pub(in crate::analysis) fn finish(mut self, tally: &mut Tally) -> Result<Summary, Error> {
         self.release_rows(true)?;
         let mut counts = vec![(Call::SCHEMA.name, self.calls), (UNREAD.name, self.unread)];
-        counts
-            .extend(self.summary.choices.iter().map(|(choice, &lines)| (format_of(choice), lines)));
+        counts.extend(
+            self.summary.choices.iter().map(|(line, &lines)| (format_of(&line.choice), lines)),
+        );
         for (format, records) in counts.into_iter().filter(|(_, records)| *records > 0) {
             tally.count(format, records);
         }
@@ -103,6 +106,8 @@ impl<'a, 'r> Fold<'a, 'r> {
         for (number, process) in self.summary.processes.iter_mut().enumerate() {
             process.host = self.hosts.name(number).map(Into::into);
             process.version = process.version.or(file_version);
+            let owner = Owner { process, version: process.version };
+            self.running[number].tuners.finish(&mut self.summary.scenes, &owner);
         }
         self.summary.forget_empty_anonymous_process();
         Ok(self.summary)
@@ -175,7 +180,15 @@ impl<'a, 'r> Fold<'a, 'r> {
             let paired = Paired { shape: summary.shape(call.shape).clone(), choice: own, numbered };
             *summary.paired.entry(paired).or_default() += 1;
         }
-        *summary.choices.entry(choice).or_default() += 1;
+        let call = taken.first().map(|call| summary.shape(call.shape));
+        let call = call.map(|shape| (shape.datatype, shape.reduce_op, shape.nranks));
+        let Summary { processes, scenes, banners, choices, .. } = summary;
+        let process = &processes[at.process];
+        let address = taken.first().map(|call| &*process.comms[call.comm as usize].address);
+        let owner = || Owner { process, version: process.version.or(only_version(banners)) };
+        let is_classic = choice.protocol.is_some();
+        let scene = running[at.process].tuners.scene(address, is_classic, scenes, owner);
+        *choices.entry(Logged { choice, scene, call }).or_default() += 1;
     }
 
     #[inline(never)]
@@ -201,6 +214,8 @@ impl<'a, 'r> Fold<'a, 'r> {
     fn setup(&mut self, message: &Message, at: At) {
         let (process, running) =
             (&mut self.summary.processes[at.process], &mut self.running[at.process]);
+        let tid = at.origin.map_or(0, |origin| origin.tid);
+        running.tuners.read(message, tid, &mut self.summary.scenes);
         match message {
             Message::Init(init) => running.comms.init(&mut process.comms, init, at.line),
             Message::CommEnd(end) => running.comms.end(end.comm.as_str()),
@@ -230,8 +245,7 @@ impl<'a, 'r> Fold<'a, 'r> {
     }
 
     fn only_version(&self) -> Option<Version> {
-        let banners = &self.summary.banners;
-        banners.keys().next().filter(|_| banners.len() == 1).map(|(version, _)| *version)
+        only_version(&self.summary.banners)
     }
 
     fn release_rows(&mut self, all: bool) -> Result<(), Error> {

@@ -5,11 +5,13 @@ mod fold;
 mod hosts;
 mod pairing;
 mod process;
+mod replay;
 mod scan;
 mod screen;
 mod streams;
 mod summary;
 mod tables;
+mod tuners;
 
 use profsift_formats::Schema;
 

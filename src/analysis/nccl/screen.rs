@@ -22,7 +22,16 @@ pub(super) fn add(summary: &Summary, report: &mut Report) {
     report.add_facts(facts.into_iter().filter_map(|(label, text)| Some((label, text?))));
     report.show(WarningGroupRow::SCHEMA, "Warnings", &["count", "source", "message"]);
     if summary.calls.is_empty() {
-        let columns = ["routine", "bytes", "algo", "protocol", "channels", "est_time_us", "calls"];
+        let columns = [
+            "routine",
+            "bytes",
+            "algo",
+            "protocol",
+            "channels",
+            "est_time_us",
+            "model_time_us",
+            "calls",
+        ];
         report.show(ChoiceRow::SCHEMA, "Tuner's choices", &columns);
     } else {
         let columns =

@@ -7,11 +7,13 @@ use indexmap::IndexMap;
 use profsift_formats::nccl::Warning;
 use profsift_formats::{Row, Schema};
 use profsift_model::nccl::Version;
+use profsift_model::{DataType, ReduceOp};
 use serde::{Deserialize, Serialize};
 
 use super::call::{Choice, Shape};
 use super::process::Process;
 use super::streams::{CallRow, WarningRow};
+use super::tuners::Scenes;
 use super::{screen, tables};
 use crate::analysis::{Analysis, Map, Request};
 use crate::report::Place;
@@ -24,12 +26,23 @@ pub(in crate::analysis) struct Summary {
     /// Those of them that have a tuning line.
     pub(super) paired: Map<Paired, u64>,
     /// All tuning lines.
-    pub(super) choices: Map<Choice, u64>,
+    pub(super) choices: Map<Logged, u64>,
+    pub(super) scenes: Scenes,
     pub(super) processes: Vec<Process>,
     /// Where each version of NCCL or RCCL was first named.
     pub(super) banners: BTreeMap<(Version, String), Place>,
     /// Warnings by their source and their wording.
     pub(super) warnings: IndexMap<(Option<String>, String), WarningGroup, RandomState>,
+}
+
+/// A tuning line with what its replay needs.
+#[derive(PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Logged {
+    pub(super) choice: Choice,
+    /// Its number in [`Summary::scenes`].
+    pub(super) scene: u32,
+    /// The type, the reduction and the communicator's size of its call.
+    pub(super) call: Option<(DataType, ReduceOp, u32)>,
 }
 
 /// A call with its tuning line.
@@ -111,6 +124,11 @@ impl Summary {
     }
 }
 
+/// The version that all of `banners` name.
+pub(super) fn only_version(banners: &BTreeMap<(Version, String), Place>) -> Option<Version> {
+    banners.keys().next().filter(|_| banners.len() == 1).map(|(version, _)| *version)
+}
+
 impl Analysis for Summary {
     const TABLES: &[&Schema] = tables::ALL;
     const STREAMS: &[&Schema] = &[CallRow::SCHEMA, WarningRow::SCHEMA];
@@ -126,8 +144,10 @@ impl Analysis for Summary {
         for (paired, calls) in later.paired {
             *self.paired.entry(paired).or_default() += calls;
         }
-        for (choice, lines) in later.choices {
-            *self.choices.entry(choice).or_default() += lines;
+        let scenes = self.scenes.merge(later.scenes);
+        for (logged, lines) in later.choices {
+            let scene = scenes.get(logged.scene as usize).copied().unwrap_or(u32::MAX);
+            *self.choices.entry(Logged { scene, ..logged }).or_default() += lines;
         }
         for (banner, place) in later.banners {
             self.banners.entry(banner).or_insert(place);
