@@ -17,6 +17,7 @@ pub mod cli;
 mod error;
 mod input;
 mod options;
+mod pick;
 mod render;
 mod report;
 

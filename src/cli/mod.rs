@@ -3,6 +3,7 @@
 mod formats;
 mod output;
 mod parse;
+mod pick;
 mod progress_bar;
 
 use std::io::{self, Write};
@@ -24,6 +25,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Parse(parse::Parse),
+    Pick(pick::Pick),
     Formats(formats::Formats),
 }
 
@@ -34,6 +36,7 @@ const UNUSABLE: u8 = 2;
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Parse(command) => command.run(),
+        Command::Pick(command) => command.run(),
         Command::Formats(command) => command.run(),
     };
     match outcome {

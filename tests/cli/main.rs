@@ -5,4 +5,6 @@ mod harness;
 mod input;
 mod nccl;
 mod nccl_pairing;
+mod nccl_replay;
 mod output;
+mod pick;

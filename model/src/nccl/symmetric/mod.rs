@@ -14,11 +14,13 @@
 mod conditions;
 mod cost;
 mod eligibility;
+mod fabric;
 mod kernels;
 mod release;
 
 pub use self::conditions::{Condition, conditions};
 pub use self::eligibility::{Exclusion, is_implemented};
+pub use self::fabric::Fabric;
 pub use self::kernels::Kernel;
 use self::kernels::Mask;
 pub use self::release::{NEWEST, approximated_by, release_named};
