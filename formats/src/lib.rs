@@ -29,12 +29,18 @@ extern crate self as profsift_formats;
 #[doc(hidden)]
 pub mod nccl;
 #[doc(hidden)]
+pub mod nsys;
+#[doc(hidden)]
 pub mod torch_watchdog;
 
 mod runtime;
 
 pub use profsift_macros::{Field, Format, Row};
 pub use profsift_model::units::Unit;
+pub use runtime::columns::cells::{BadCell, Cells, Entry, FromEntry, Rest};
+pub use runtime::columns::format::{ColumnFormat, Columns, read_rows};
+pub use runtime::columns::scanner::{Problem, ProblemKind, Scanner, Sink};
+pub use runtime::columns::search::Search;
 pub use runtime::cursor::{Cursor, Stop};
 pub use runtime::fields::{Field, HexDigits, Pointer, Printed};
 pub use runtime::format::{Declared, Family, Format, Spelling};
@@ -51,11 +57,20 @@ pub const LINE_FORMATS: &[&[Declared]] = &[
     torch_watchdog::Watchdog::DECLARED,
 ];
 
+/// Every column format that profsift reads, tool by tool.
+pub const COLUMN_FORMATS: &[&[&ColumnFormat]] = &[
+    // One line for each tool.
+    nsys::FORMATS,
+];
+
 /// What generated code calls. It can change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use serde;
 
+    pub use crate::runtime::columns::cells::{BadCell, Cells};
+    pub use crate::runtime::columns::examples::example_rows;
+    pub use crate::runtime::columns::format::{ColumnFormat, Columns, Layout, Wanted};
     pub use crate::runtime::examples::*;
     pub use crate::runtime::keyword::scan_keyword;
     pub use crate::runtime::near_miss::Watcher;

@@ -1,6 +1,8 @@
-//! Each misuse of the line derive is an error at the guilty token.
+//! Each misuse of the derive is an error at the guilty token.
 
 #[test]
 fn misuses_are_compile_errors() {
-    trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
+    let cases = trybuild::TestCases::new();
+    cases.compile_fail("tests/ui/*.rs");
+    cases.compile_fail("tests/ui_columns/*.rs");
 }

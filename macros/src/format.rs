@@ -3,11 +3,12 @@
 use proc_macro2::TokenStream;
 use syn::{Data, DeriveInput};
 
-use crate::line;
+use crate::{columns, line};
 
 pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
     let expanded = match &input.data {
         Data::Enum(members) => line::family::derive(input, members),
+        _ if columns::is_declared(input) => return columns::derive(input),
         _ => line::derive(input),
     };
     expanded.unwrap_or_else(|error| {

@@ -3,6 +3,7 @@
 //! Each macro reads a declaration, judges it and writes code. Ordinary logic lives in the
 //! runtime of `profsift-formats`, which generated code reaches through its `__private` module.
 
+mod columns;
 mod errors;
 mod format;
 mod kernels;

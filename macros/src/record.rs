@@ -1,6 +1,8 @@
 //! Reads what every declared struct has: its fields, their descriptions and their column roles.
 
+use proc_macro2::TokenStream;
 use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
 use syn::{
     Attribute, Data, DeriveInput, Expr, Fields, GenericArgument, GenericParam, Ident, Lifetime,
     Lit, LitStr, PathArguments, Type, parse_quote,
@@ -22,6 +24,15 @@ pub(crate) struct Field<'a> {
     pub(crate) column: String,
     pub(crate) unit: Option<Ident>,
     pub(crate) role: Option<Role>,
+    pub(crate) binding: Binding,
+}
+
+/// How a field of a column format finds its column.
+#[derive(Default)]
+pub(crate) struct Binding {
+    pub(crate) headers: Vec<LitStr>,
+    pub(crate) is_required: bool,
+    pub(crate) is_rest: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -60,18 +71,28 @@ impl<'a> Field<'a> {
             column: ident.unraw().to_string(),
             unit: None,
             role: None,
+            binding: Binding::default(),
         };
         for attribute in attributes(&source.attrs, "column") {
-            attribute.parse_nested_meta(|meta| {
+            let (headers, settings) = attribute.parse_args_with(headers_and_settings)?;
+            field.binding.headers.extend(headers);
+            let parser = syn::meta::parser(|meta| {
                 match meta.path.get_ident().map(Ident::to_string).as_deref() {
                     Some("name") => field.column = meta.value()?.parse::<LitStr>()?.value(),
                     Some("unit") => field.unit = Some(meta.value()?.parse()?),
                     Some("key") => field.role = Some(Role::Key),
                     Some("cost") => field.role = Some(Role::Cost),
-                    _ => return Err(meta.error("expected `name`, `unit`, `key` or `cost`")),
+                    Some("required") => field.binding.is_required = true,
+                    Some("rest") => field.binding.is_rest = true,
+                    _ => {
+                        return Err(meta.error(
+                            "expected `name`, `unit`, `key`, `cost`, `required` or `rest`",
+                        ));
+                    }
                 }
                 Ok(())
-            })?;
+            });
+            parser.parse2(settings)?;
         }
         Ok(field)
     }
@@ -90,6 +111,16 @@ impl<'a> Field<'a> {
             _ => None,
         }
     }
+}
+
+/// Splits the header names off the front of a `#[column(…)]`.
+fn headers_and_settings(input: ParseStream) -> syn::Result<(Vec<LitStr>, TokenStream)> {
+    let mut headers = Vec::new();
+    while input.peek(LitStr) {
+        headers.push(input.parse()?);
+        input.parse::<Option<syn::Token![,]>>()?;
+    }
+    Ok((headers, input.parse()?))
 }
 
 /// The lifetime of the text that a declaration borrows from: its own, or a fresh one.

@@ -1,6 +1,6 @@
 //! Describes the formats, tables and columns themselves, as a report like any other.
 
-use profsift_formats::{Declared, LINE_FORMATS, Row, Schema};
+use profsift_formats::{COLUMN_FORMATS, Declared, LINE_FORMATS, Row, Schema};
 
 use super::{RULES, is_stream, nccl, tables};
 use crate::Report;
@@ -62,6 +62,7 @@ const OTHER_FORMATS: &[&Schema] = &[nccl::UNREAD];
 pub(crate) fn catalogue() -> Report {
     let lines = LINE_FORMATS.concat();
     let mut formats: Vec<_> = lines.iter().map(|line| line.schema).collect();
+    formats.extend(COLUMN_FORMATS.concat().iter().map(|format| format.schema));
     formats.extend(OTHER_FORMATS);
     formats.sort_by_key(|schema| schema.name);
 

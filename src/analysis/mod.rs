@@ -1,6 +1,7 @@
 //! From records to tables. An analysis is a fold over one file, and a merge between files.
 
 mod catalogue;
+mod columns;
 mod coverage;
 mod kernels;
 mod nccl;

@@ -5,7 +5,7 @@
 
 use super::coverage::Tally;
 use super::read::{FileReader, Learnt, Reading};
-use super::{State, nccl, watchdog};
+use super::{State, columns, nccl, watchdog};
 use crate::Error;
 use crate::input::{Passage, Stream, fold_chunks};
 
@@ -26,15 +26,15 @@ pub(super) trait TextReader: Send {
     ) -> Result<(), Error>;
 }
 
-fn text_readers() -> Vec<Box<dyn TextReader>> {
-    vec![Box::new(watchdog::Timeouts::default())]
+fn text_readers(reading: &Reading) -> Vec<Box<dyn TextReader>> {
+    vec![Box::new(watchdog::Timeouts::default()), Box::new(columns::Tables::new(reading))]
 }
 
 fn read(reading: &Reading, stream: &mut Stream) -> Result<Learnt, Error> {
     if let Some(kind) = stream.binary_kind() {
         return Err(Error::unrecognised(&reading.source.name, format!("it is {kind}")));
     }
-    let folds = (nccl::Fold::new(reading), text_readers(), Tally::default());
+    let folds = (nccl::Fold::new(reading), text_readers(reading), Tally::default());
     let (nccl, readers, mut tally) =
         fold_chunks(reading.source, stream, reading.threads, folds, |chunk| {
             let nccl::Scanned { events, passages } = nccl::scan(chunk.text, chunk.cut);

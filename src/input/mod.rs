@@ -2,6 +2,7 @@
 
 mod chunks;
 mod clean;
+pub(crate) mod launcher;
 mod passage;
 mod progress;
 mod source;

@@ -1,5 +1,6 @@
 //! What the code that the derive generates runs on.
 
+pub(crate) mod columns;
 pub(crate) mod cursor;
 pub(crate) mod examples;
 pub(crate) mod fields;

@@ -1,0 +1,270 @@
+//! One row's cells, and the types that fields read from them.
+
+use std::fmt;
+
+use super::format::ColumnFormat;
+use super::number::{Decimal, Mark, Notation, Unreadable};
+use super::scale::Scale;
+use super::split::Split;
+use super::table::Table;
+use crate::{Cell, Kind, Unit, Value};
+
+/// One row of a table whose header was bound to a format.
+#[derive(Clone, Copy, Debug)]
+pub struct Cells<'a> {
+    pub(super) table: &'a Table,
+    pub(super) split: &'a Split,
+    pub(super) text: &'a str,
+    pub(super) line: u64,
+}
+
+/// The columns that no other field reads, for a field marked `#[column(rest)]`.
+#[derive(Clone, Copy, Debug)]
+pub struct Rest<'a>(Cells<'a>);
+
+/// One cell as it was written, with its column's name. A field can have this type too.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<'a> {
+    table: &'a Table,
+    column: usize,
+    text: &'a str,
+    scale: Scale,
+    /// Whether the field measures something, so that an integer may be rounded.
+    is_quantity: bool,
+}
+
+/// Why a cell cannot fill its field.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BadCell(pub(super) Box<str>);
+
+/// A type that a field of a column format can have.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be read from a column",
+    note = "use an integer, `f64`, `&str`, `String`, `Entry`, or an `Option` of one"
+)]
+pub trait FromEntry<'a>: Sized {
+    /// Whether the column holds numbers, and so shows how the table writes them.
+    const NUMERIC: bool;
+
+    /// Reads the field from its cell.
+    fn from_entry(entry: Entry<'a>) -> Result<Self, BadCell>;
+}
+
+impl<'a> Cells<'a> {
+    /// The format that the header was bound to.
+    pub fn format(&self) -> &'static ColumnFormat {
+        self.table.format
+    }
+
+    /// Whether the header was bound to `format`.
+    pub fn is(&self, format: &ColumnFormat) -> bool {
+        self.table.format.schema.name == format.schema.name
+    }
+
+    /// The number of the row's line.
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+
+    /// The number of the header's line, which tells a file's tables apart.
+    pub fn header_line(&self) -> u64 {
+        self.table.header_line
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn required<T: FromEntry<'a>>(&self, field: usize) -> Result<T, BadCell> {
+        let absent = || BadCell("the row belongs to another format".into());
+        T::from_entry(self.field(field).ok_or_else(absent)?)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn optional<T: FromEntry<'a>>(&self, field: usize) -> Result<Option<T>, BadCell> {
+        let is_known = |entry: &Entry| !(entry.is_missing() || T::NUMERIC && entry.is_cut_short());
+        self.field(field).filter(is_known).map(T::from_entry).transpose()
+    }
+
+    #[doc(hidden)]
+    pub fn rest(&self) -> Rest<'a> {
+        Rest(*self)
+    }
+
+    #[inline]
+    fn field(&self, field: usize) -> Option<Entry<'a>> {
+        let bound = (*self.table.fields.get(field)?)?;
+        let unit = self.table.format.schema.columns[field].unit;
+        let is_quantity = unit == Unit::Bytes || unit.nanos().is_some();
+        Some(Entry { scale: bound.scale, is_quantity, ..self.entry(bound.column) })
+    }
+
+    #[inline]
+    fn entry(&self, column: usize) -> Entry<'a> {
+        let text = self.split.get(self.text, column);
+        Entry { table: self.table, column, text, scale: Scale::ONE, is_quantity: false }
+    }
+}
+
+impl<'a> Rest<'a> {
+    /// The cells in the file's order, missing ones too. A column without a name is left out.
+    pub fn iter(&self) -> impl Iterator<Item = Entry<'a>> + use<'a> {
+        let cells = self.0;
+        cells.table.rest.iter().map(move |&column| cells.entry(column))
+    }
+}
+
+impl<'a> Entry<'a> {
+    /// The column's name, as the header has it.
+    pub fn header(&self) -> &'a str {
+        &self.table.columns[self.column].name
+    }
+
+    /// What the row of units has for this column, or nothing.
+    pub fn unit(&self) -> &'a str {
+        &self.table.columns[self.column].unit
+    }
+
+    /// The text, without quotes and padding.
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
+    /// The cell up to `separator`, for a number that has a remark after it.
+    #[must_use]
+    pub fn before(self, separator: &str) -> Self {
+        Self { text: self.text.split_once(separator).map_or(self.text, |(text, _)| text), ..self }
+    }
+
+    /// Whether the cell is empty or says that there is no value.
+    #[inline]
+    pub fn is_missing(&self) -> bool {
+        let is = |spelling: &&str| spelling.eq_ignore_ascii_case(self.text);
+        ["", "N/A", "NA", "NaN"].iter().chain(self.table.format.layout.missing).any(is)
+    }
+
+    /// The number in the cell, or `None` if it is missing.
+    pub fn number(&self) -> Result<Option<f64>, BadCell> {
+        (!self.is_missing()).then(|| f64::from_entry(*self)).transpose()
+    }
+
+    /// The cell as a number times 10^`exponent`, exactly, or as text if it holds no number.
+    pub fn value_times_ten_to(&self, exponent: i32) -> Result<Value<'a>, BadCell> {
+        let text = || Value::Text(self.text.into());
+        match Decimal::parse(self.text, self.notation()) {
+            Ok(number) => {
+                Ok(number.scaled(Scale::ten_to(exponent)).map_or_else(text, |number| match number
+                    .rounded()
+                {
+                    Some((whole, true)) => Value::Integer(whole),
+                    _ => number.to_f64().map_or_else(text, Value::Float),
+                }))
+            }
+            Err(Unreadable::NoNumber) => Ok(text()),
+            Err(Unreadable::Ambiguous) => Err(self.ambiguous()),
+        }
+    }
+
+    /// Refuses the cell, saying what was `expected`.
+    #[cold]
+    pub fn refuse(&self, expected: &str) -> BadCell {
+        match self.text {
+            "" => self.bad(format_args!("expected {expected}, found nothing")),
+            text if self.is_cut_short() => self
+                .bad(format_args!("{text:?} was cut to fit its column; have the tool print CSV")),
+            text => self.bad(format_args!("expected {expected}, found {:?}", excerpt(text))),
+        }
+    }
+
+    /// nsys fits its columns to the first rows, and cuts later numbers that are wider.
+    fn is_cut_short(&self) -> bool {
+        self.text.ends_with('…')
+    }
+
+    #[inline]
+    fn notation(&self) -> Notation {
+        self.table.columns[self.column].notation
+    }
+
+    #[inline]
+    fn decimal(&self, notation: Notation, expected: &str) -> Result<Decimal, BadCell> {
+        match Decimal::parse(self.text.strip_suffix('%').unwrap_or(self.text), notation) {
+            Ok(number) => number.scaled(self.scale).ok_or_else(|| self.refuse(expected)),
+            Err(Unreadable::NoNumber) => Err(self.refuse(expected)),
+            Err(Unreadable::Ambiguous) => Err(self.ambiguous()),
+        }
+    }
+
+    #[inline]
+    fn integer<T: TryFrom<i128>>(&self, expected: &str) -> Result<T, BadCell> {
+        let notation = match self.notation() {
+            known @ Notation::Known(_) => known,
+            // In a count, a mark can only part thousands.
+            _ if !self.is_quantity && self.text.contains('.') => Notation::Known(Mark::Comma),
+            _ if !self.is_quantity => Notation::Known(Mark::Point),
+            doubtful => doubtful,
+        };
+        let rounded = self.decimal(notation, expected)?.rounded();
+        let whole = rounded.filter(|&(_, is_exact)| is_exact || self.is_quantity);
+        whole.and_then(|(whole, _)| T::try_from(whole).ok()).ok_or_else(|| self.refuse(expected))
+    }
+
+    #[cold]
+    fn ambiguous(&self) -> BadCell {
+        let advice = "save the table with decimal points and without thousands separators";
+        self.bad(format_args!(
+            "the mark in {:?} could part thousands or decimals; {advice}",
+            self.text
+        ))
+    }
+
+    fn bad(&self, why: fmt::Arguments) -> BadCell {
+        BadCell(format!("column {} ({:?}): {why}", self.column + 1, excerpt(self.header())).into())
+    }
+}
+
+fn excerpt(text: &str) -> &str {
+    &text[..text.floor_char_boundary(60)]
+}
+
+impl fmt::Display for BadCell {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+impl std::error::Error for BadCell {}
+
+impl Cell for Entry<'_> {
+    const KIND: Kind = Kind::Text;
+
+    fn value(&self) -> Value<'_> {
+        self.text.value()
+    }
+}
+
+macro_rules! from_entry {
+    ($numeric:literal, |$entry:ident| $value:expr, $($ty:ty),+) => {$(
+        impl<'a> FromEntry<'a> for $ty {
+            const NUMERIC: bool = $numeric;
+
+            #[inline]
+            fn from_entry($entry: Entry<'a>) -> Result<Self, BadCell> {
+                $value
+            }
+        }
+    )+};
+}
+
+from_entry!(true, |entry| entry.integer("a whole number from 0 up"), u8, u16, u32, u64, usize);
+from_entry!(true, |entry| entry.integer("a whole number"), i32, i64, i128);
+from_entry!(
+    true,
+    |entry| {
+        let number = entry.decimal(entry.notation(), "a number")?;
+        number.to_f64().ok_or_else(|| entry.refuse("a number"))
+    },
+    f64
+);
+from_entry!(true, |entry| Ok(entry), Entry<'a>);
+from_entry!(false, |entry| Ok(entry.text), &'a str);
+from_entry!(false, |entry| Ok(entry.text.to_owned()), String);

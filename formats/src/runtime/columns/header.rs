@@ -1,0 +1,145 @@
+//! Binds the names of a header to the fields of a declaration.
+
+use std::cmp::Reverse;
+
+use super::format::{ColumnFormat, Wanted};
+use super::scale::{Scale, name_and_unit, unit_in_title};
+use crate::Unit;
+
+/// The names of a table's columns, and where the table stands.
+pub(super) struct Header<'a> {
+    names: Vec<Name<'a>>,
+    file: &'a str,
+    title: &'a str,
+}
+
+struct Name<'a> {
+    whole: String,
+    bare: String,
+    unit: Option<&'a str>,
+}
+
+/// Where a field finds its cell.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Bound {
+    pub(super) column: usize,
+    pub(super) scale: Scale,
+}
+
+/// What a header is to the formats.
+pub(super) enum Verdict {
+    Table(&'static ColumnFormat, Vec<Option<Bound>>),
+    /// It would be this format's, but for the reason given.
+    NearMiss(&'static ColumnFormat, String),
+    Foreign,
+}
+
+/// How one format fares on a header.
+struct Attempt {
+    format: &'static ColumnFormat,
+    fields: Vec<Option<Bound>>,
+    found: usize,
+    absent: Vec<&'static str>,
+}
+
+/// A name without what spreadsheets and versions change: letter case, blanks and underscores.
+pub(super) fn plain(name: &str) -> String {
+    name.chars().filter(|c| !c.is_whitespace() && *c != '_').flat_map(char::to_lowercase).collect()
+}
+
+impl<'a> Name<'a> {
+    fn of(text: &'a str) -> Self {
+        let (bare, unit) = name_and_unit(text);
+        Self { whole: plain(text), bare: plain(bare), unit }
+    }
+}
+
+impl<'a> Header<'a> {
+    pub(super) fn new(names: impl Iterator<Item = &'a str>, file: &'a str, title: &'a str) -> Self {
+        Self { names: names.map(Name::of).collect(), file, title }
+    }
+
+    /// The format that binds the most columns wins; then one that names the file or the title.
+    pub(super) fn judge(&self, formats: &[&'static ColumnFormat]) -> Verdict {
+        let mut attempts: Vec<_> =
+            formats.iter().filter_map(|format| self.attempt(format)).collect();
+        attempts.sort_by_key(|attempt| (Reverse(attempt.found), !attempt.format.is_named()));
+        let is_known = attempts.iter().any(|attempt| attempt.absent.is_empty());
+        attempts.retain(|attempt| attempt.format.fits(self.file, self.title));
+        let best =
+            attempts.into_iter().find(|a| if is_known { a.absent.is_empty() } else { a.is_near() });
+        match best {
+            Some(Attempt { format, fields, .. }) if is_known => match self.repeated(&fields) {
+                Some((first, second)) => Verdict::NearMiss(
+                    format,
+                    format!("columns {} and {} have the same name", first + 1, second + 1),
+                ),
+                None => Verdict::Table(format, fields),
+            },
+            Some(Attempt { format, absent, .. }) => {
+                Verdict::NearMiss(format, self.absence(absent[0]))
+            }
+            None => Verdict::Foreign,
+        }
+    }
+
+    fn attempt(&self, format: &'static ColumnFormat) -> Option<Attempt> {
+        let has = |name: &&str| self.find(name, Unit::None).is_some();
+        if format.layout.without.iter().any(has) {
+            return None;
+        }
+        let bind = |(wanted, unit): (&Wanted, Unit)| {
+            wanted.headers.iter().find_map(|header| self.find(header, unit))
+        };
+        let fields: Vec<_> = format.wanted().map(bind).collect();
+        let unbound = format.layout.fields.iter().zip(&fields).filter(|(_, bound)| bound.is_none());
+        let (present, mut absent): (Vec<_>, Vec<_>) =
+            format.layout.with.iter().copied().partition(has);
+        absent
+            .extend(unbound.filter(|(field, _)| field.required).map(|(field, _)| field.headers[0]));
+        let found = fields.iter().flatten().count() + present.len();
+        Some(Attempt { format, fields, found, absent })
+    }
+
+    /// The column that is called `declared`, in any unit that converts to `wanted`.
+    fn find(&self, declared: &str, wanted: Unit) -> Option<Bound> {
+        let declared = Name::of(declared);
+        let scale = |name: &Name| match (wanted.symbol(), name.unit) {
+            (None, _) => {
+                (declared.unit.is_none() || declared.whole == name.whole).then_some(Scale::ONE)
+            }
+            (Some(_), Some(stated)) => Scale::between(stated, wanted),
+            (Some(_), None) => {
+                let mut implied = [unit_in_title(self.title), declared.unit].into_iter().flatten();
+                Some(implied.find_map(|unit| Scale::between(unit, wanted)).unwrap_or(Scale::ONE))
+            }
+        };
+        let namesakes =
+            self.names.iter().enumerate().filter(|(_, name)| name.bare == declared.bare);
+        namesakes.into_iter().find_map(|(column, name)| Some(Bound { column, scale: scale(name)? }))
+    }
+
+    /// A bound column, and a later one with the same name.
+    fn repeated(&self, fields: &[Option<Bound>]) -> Option<(usize, usize)> {
+        fields.iter().flatten().find_map(|&Bound { column, .. }| {
+            let is_twin = |&other: &usize| self.names[other].whole == self.names[column].whole;
+            Some((column, (column + 1..self.names.len()).find(is_twin)?))
+        })
+    }
+
+    fn absence(&self, declared: &str) -> String {
+        let bare = Name::of(declared).bare;
+        match self.names.iter().find(|name| name.bare == bare).and_then(|name| name.unit) {
+            Some(unit) => format!("column {declared:?} is in a unit that is not known: {unit:?}"),
+            None => format!("the header has no column {declared:?}"),
+        }
+    }
+}
+
+impl Attempt {
+    /// Whether so much of the header is there that the table must be meant as this format.
+    fn is_near(&self) -> bool {
+        let declared = self.fields.len() + self.format.layout.with.len();
+        self.absent.len() == 1 && self.found >= 3 && 3 * self.found >= 2 * declared
+    }
+}

@@ -1,0 +1,258 @@
+//! Decides, line by line, what belongs to a table and where it ends.
+//!
+//! Tools end a table with an empty line, but spreadsheets have empty rows inside theirs. So a table
+//! stays open until another starts, or until much other text has passed.
+
+use super::cells::{BadCell, Cells};
+use super::lines::{Line, Lines, Unprefix};
+use super::number::is_number;
+use super::scanner::{Problem, ProblemKind, Sink};
+use super::split::{Split, Style, is_blank, is_rule};
+use super::table::{Fit, Table};
+
+/// After this many lines of other text, a table is over.
+const MOST_OTHER_LINES: u32 = 200;
+/// The rows that show how a table writes its numbers.
+const SAMPLED_ROWS: usize = 100;
+/// A cell does not go on for more lines than this.
+const MOST_LINES_IN_ROW: usize = 64;
+
+#[derive(Debug)]
+pub(super) struct Rows {
+    table: Table,
+    /// The launcher's prefix that the header had, and so every row has.
+    prefix: Option<(Unprefix, String)>,
+    split: Split,
+    has_started: bool,
+    /// Whether an empty line came since the last row.
+    is_after_gap: bool,
+    /// The lines of other text since the last row.
+    other_lines: u32,
+    /// The first of them, if it followed a row directly.
+    intruder: Option<u64>,
+    /// Why the line that was last left is no row.
+    refusal: Option<BadCell>,
+    /// A row whose quote was still open at the end of a piece of text.
+    unfinished: Option<(u64, String)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Step {
+    Taken,
+    /// It is no good row, and may be a header.
+    Left,
+}
+
+impl Rows {
+    pub(super) fn new(table: Table, prefix: Option<(Unprefix, String)>) -> Self {
+        Self {
+            table,
+            prefix,
+            split: Split::default(),
+            has_started: false,
+            is_after_gap: false,
+            other_lines: 0,
+            intruder: None,
+            refusal: None,
+            unfinished: None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn read(&mut self, line: Line, ahead: &mut Lines, sink: &mut impl Sink) -> Step {
+        self.refusal = None;
+        let Some(text) = self.own_text(line) else { return Step::Left };
+        let line = Line { text, ..line };
+        if let Some((number, start)) = self.unfinished.take() {
+            let text = &format!("{start}\n{text}");
+            if self.read_row(Line { text, number, ..line }, ahead, sink) == Step::Taken {
+                return Step::Taken;
+            }
+            self.report(number, ProblemKind::Row, "a quote is never closed", sink);
+        }
+        if is_blank(text) {
+            self.is_after_gap |= self.has_started;
+            return Step::Left;
+        }
+        if !self.has_started && self.read_preface(line, ahead) {
+            return Step::Taken;
+        }
+        self.read_row(line, ahead, sink)
+    }
+
+    /// Accounts for a line that is neither a good row nor a known header. False ends the table.
+    pub(super) fn pass_over(&mut self, line: Line, sink: &mut impl Sink) -> bool {
+        let own = self.own_text(line);
+        let text = own.unwrap_or(line.text);
+        if is_blank(text) {
+            return true;
+        } else if is_rule(text) {
+            return false;
+        }
+        let fit = self.table.cut_whole(text, &mut self.split);
+        let follows_row = !self.is_after_gap && self.other_lines == 0;
+        let (cells, width) = (self.split.len(), self.table.columns.len());
+        let is_unclosed = follows_row && fit == Fit::OpenQuote;
+        if own.is_some() && (is_unclosed || self.table.resembles_row(text, &self.split)) {
+            let why = match (self.refusal.take(), fit) {
+                _ if !line.is_ended && fit != Fit::Row => "the file ends inside this row".into(),
+                (Some(bad), _) => bad.to_string(),
+                (None, Fit::OpenQuote) => "a quote is never closed".into(),
+                (None, _) => format!("the row has {cells} cells, and the header has {width}"),
+            };
+            self.report(line.number, ProblemKind::Row, why, sink);
+            return true;
+        }
+        if follows_row && !line.is_ended {
+            self.report(line.number, ProblemKind::Row, "the file ends inside this row", sink);
+        }
+        if follows_row && !text.starts_with(['#', '=']) {
+            self.intruder = Some(line.number);
+        }
+        self.other_lines += 1;
+        let is_next_table = (self.is_after_gap || fit == Fit::Row)
+            && matches!(self.table.style, Style::Delimited(_))
+            && self.table.resembles_header(text, &self.split);
+        !is_next_table && self.other_lines < MOST_OTHER_LINES
+    }
+
+    pub(super) fn finish(self, sink: &mut impl Sink) {
+        if let Some((number, _)) = self.unfinished {
+            self.report(number, ProblemKind::Row, "the file ends inside this row", sink);
+        }
+    }
+
+    /// The line without its prefix, unless another writer printed it.
+    #[inline]
+    fn own_text<'a>(&self, line: Line<'a>) -> Option<&'a str> {
+        let Some((unprefix, own)) = &self.prefix else { return Some(line.text) };
+        let (writer, text) = unprefix(line.text);
+        (writer == own).then_some(text)
+    }
+
+    /// Takes what can stand between a header and its rows: a rule, or the units.
+    fn read_preface(&mut self, line: Line, ahead: &Lines) -> bool {
+        if is_rule(line.text) {
+            let columns = Style::under_rule(line.text);
+            if self.table.style == Style::Spaced && columns.len() == self.table.columns.len() {
+                self.table.style = Style::Aligned(columns);
+            }
+            return true;
+        }
+        self.table.cut_whole(line.text, &mut self.split);
+        if self.table.format.layout.units_row
+            && self.split.len() >= self.table.columns.len()
+            && !self.split.texts(line.text).any(is_number)
+        {
+            self.table.take_units(line.text, &self.split);
+            return true;
+        }
+        let sample = ahead.clone().take(SAMPLED_ROWS).filter_map(|line| self.own_text(line));
+        let sample: Vec<_> = sample.collect();
+        self.table.learn_notation([line.text].into_iter().chain(sample));
+        self.has_started = true;
+        false
+    }
+
+    #[inline]
+    fn read_row(&mut self, line: Line, ahead: &mut Lines, sink: &mut impl Sink) -> Step {
+        let fit = match line.is_ended {
+            true => self.table.cut(line.text, &mut self.split),
+            false => self.table.cut_whole(line.text, &mut self.split),
+        };
+        match fit {
+            Fit::Row if !self.table.format.layout.loose_quotes => self.give(line, sink),
+            Fit::Misfit if !self.table.format.layout.loose_quotes => Step::Left,
+            _ => self.read_lines(line, fit, ahead, sink),
+        }
+    }
+
+    /// Reads a row that may have line ends inside a cell.
+    fn read_lines(
+        &mut self,
+        line: Line,
+        fit: Fit,
+        ahead: &mut Lines,
+        sink: &mut impl Sink,
+    ) -> Step {
+        let (mut text, mut fit, mut last) = (std::borrow::Cow::from(line.text), fit, line);
+        let mut further = ahead.clone();
+        let mut taken = 0;
+        while taken < MOST_LINES_IN_ROW && self.goes_on(&text, fit, &further) {
+            let Some(next) = further.next() else {
+                let is_awaited = fit == Fit::OpenQuote && last.is_ended && taken == 0;
+                self.unfinished = is_awaited.then(|| (line.number, text.into_owned()));
+                return if is_awaited { Step::Taken } else { Step::Left };
+            };
+            let own = self.own_text(next).unwrap_or(next.text);
+            // A damaged row must not take the good one after it along.
+            if fit == Fit::OpenQuote
+                && own.matches('"').count().is_multiple_of(2)
+                && self.table.cut_whole(own, &mut self.split) == Fit::Row
+            {
+                return Step::Left;
+            }
+            text.to_mut().extend(["\n", own]);
+            (fit, last, taken) = (self.table.cut_whole(&text, &mut self.split), next, taken + 1);
+        }
+        let whole = Line { text: &text, is_ended: last.is_ended, ..line };
+        let step = if fit == Fit::Row { self.give(whole, sink) } else { Step::Left };
+        if step == Step::Taken {
+            *ahead = further;
+        }
+        step
+    }
+
+    /// Whether the row that starts with `text` goes on in the next line.
+    fn goes_on(&self, text: &str, fit: Fit, ahead: &Lines) -> bool {
+        let Style::Delimited(delimiter) = self.table.style else { return false };
+        let is_piece = |text: &str| !is_blank(text) && !text.as_bytes().contains(&delimiter);
+        let mut next = ahead.clone().filter_map(|line| self.own_text(line));
+        match (fit, self.table.text_at_ends()) {
+            (Fit::OpenQuote, _) => true,
+            // Without quotes, only its place between two rows shows that a piece is part of a name.
+            (Fit::Misfit, (true, _)) => {
+                !self.is_after_gap
+                    && is_piece(text)
+                    && next.next().is_some_and(|next| !is_blank(next))
+            }
+            (Fit::Row, (false, true)) if !text.ends_with('"') => {
+                let starts_row = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
+                let mut others =
+                    next.clone().take(MOST_LINES_IN_ROW).skip_while(|text| is_piece(text));
+                next.next().is_some_and(is_piece)
+                    && others.next().is_some_and(|after| after.is_empty() || starts_row(after))
+            }
+            _ => false,
+        }
+    }
+
+    #[inline]
+    fn give(&mut self, line: Line, sink: &mut impl Sink) -> Step {
+        let cells =
+            Cells { table: &self.table, split: &self.split, text: line.text, line: line.number };
+        if let Err(bad) = sink.row(&cells) {
+            self.refusal = Some(bad);
+            return Step::Left;
+        }
+        if let Some(intruder) = self.intruder.take().filter(|_| !self.is_after_gap) {
+            self.report(
+                intruder,
+                ProblemKind::Row,
+                "this line stands between two rows and is none",
+                sink,
+            );
+        }
+        if !line.is_ended && self.table.may_be_cut(line.text, &self.split) {
+            let why = "the file ends without a line end, so the last cell may be cut short";
+            self.report(line.number, ProblemKind::Unended, why, sink);
+        }
+        (self.is_after_gap, self.other_lines) = (false, 0);
+        Step::Taken
+    }
+
+    fn report(&self, line: u64, kind: ProblemKind, why: impl Into<String>, sink: &mut impl Sink) {
+        let format = self.table.format.schema.name;
+        sink.problem(Problem { format, line, kind, message: why.into() });
+    }
+}

@@ -1,0 +1,177 @@
+//! Follows a text from table to table, past whatever else a job printed.
+
+use std::fmt;
+
+use super::MOST_COLUMNS;
+use super::cells::{BadCell, Cells};
+use super::format::ColumnFormat;
+use super::header::{Header, Verdict};
+use super::lines::{Line, Lines, Unprefix};
+use super::rows::{Rows, Step};
+use super::search::Search;
+use super::split::{Cut, Split, Style, is_blank, is_rule};
+use super::table::Table;
+
+/// A spreadsheet's header is near the top, so these lines are tried whatever their letter case.
+const TOP_LINES: u64 = 32;
+
+/// Reads the tables in one text, which can arrive in pieces.
+#[derive(Debug)]
+pub struct Scanner<'a> {
+    search: &'a Search,
+    file: String,
+    unprefix: Unprefix,
+    open: Option<Rows>,
+    /// The last line of other text.
+    title: String,
+}
+
+/// Takes what a [`Scanner`] finds.
+pub trait Sink {
+    /// A header was bound to `format`. There may be no row under it.
+    fn table(&mut self, _format: &'static ColumnFormat) {}
+
+    /// Reads a row. If that fails, the scanner judges whether the line was meant as one.
+    fn row(&mut self, cells: &Cells) -> Result<(), BadCell>;
+
+    /// Something was meant as part of a table, and could not be read.
+    fn problem(&mut self, problem: Problem);
+}
+
+/// A part of a table that could not be read.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Problem {
+    /// The format's name.
+    pub format: &'static str,
+    /// The line's number.
+    pub line: u64,
+    /// What became of it.
+    pub kind: ProblemKind,
+    /// The column, what was expected and what was found.
+    pub message: String,
+}
+
+/// What a [`Problem`] cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ProblemKind {
+    /// A table was skipped.
+    Header,
+    /// A row was skipped.
+    Row,
+    /// The text ends in a row that has all its cells. It was read, but its last may be cut short.
+    Unended,
+    /// A header is past the limit on columns.
+    TooWide,
+}
+
+impl<'a> Scanner<'a> {
+    /// `file` is matched against the formats' file patterns, without its folders.
+    pub fn new(search: &'a Search, file: &str) -> Self {
+        let file = file.rsplit(['/', '\\']).next().unwrap_or(file);
+        let file = file.trim_end_matches(".gz").trim_end_matches(".zst").to_owned();
+        Self { search, file, unprefix: |line| ("", line), open: None, title: String::new() }
+    }
+
+    /// Lets tables stand behind a launcher's prefix. `split` gives a line's writer and its text.
+    #[must_use]
+    pub fn with_prefixes(self, split: fn(&str) -> (&str, &str)) -> Self {
+        Self { unprefix: split, ..self }
+    }
+
+    /// Reads the next whole lines. Only the text's very last line may lack its line end.
+    pub fn read(&mut self, text: &str, first_line: u64, sink: &mut impl Sink) {
+        let mut lines = Lines::new(text, first_line);
+        loop {
+            if self.open.is_none() && lines.number() > TOP_LINES {
+                let Some(start) = self.search.next_line(lines.rest()) else {
+                    return self.note_title(lines.rest());
+                };
+                self.note_title(lines.skip_bytes(start));
+            }
+            let Some(line) = lines.next() else { return };
+            let step = self.open.as_mut().map(|rows| rows.read(line, &mut lines, sink));
+            if step == Some(Step::Taken) {
+                self.title.clear();
+            } else if !self.try_header(line, sink) {
+                if self.open.as_mut().is_some_and(|rows| !rows.pass_over(line, sink)) {
+                    self.close(sink);
+                }
+                self.note_title(line.text);
+            }
+        }
+    }
+
+    /// Ends the text.
+    pub fn finish(mut self, sink: &mut impl Sink) {
+        self.close(sink);
+    }
+
+    fn close(&mut self, sink: &mut impl Sink) {
+        if let Some(rows) = self.open.take() {
+            rows.finish(sink);
+        }
+    }
+
+    fn note_title(&mut self, text: &str) {
+        const LONGEST: usize = 512;
+        let lines = text.rsplit('\n').take(8).map(|line| {
+            let line = &line[line.ceil_char_boundary(line.len().saturating_sub(LONGEST))..];
+            (self.unprefix)(line).1.trim()
+        });
+        if let Some(title) = lines.into_iter().find(|line| !is_blank(line) && !is_rule(line)) {
+            title.clone_into(&mut self.title);
+        }
+    }
+
+    /// Opens a table if `line` is a header. Also true for one that is refused.
+    fn try_header(&mut self, line: Line, sink: &mut impl Sink) -> bool {
+        if !self.search.may_be_header(line.text) {
+            return false;
+        }
+        let (writer, text) = (self.unprefix)(line.text);
+        let prefix = (text.len() < line.text.len()).then(|| (self.unprefix, writer.to_owned()));
+        // A progress bar can end on the header's line.
+        let text = text.trim_end_matches('\r').rsplit('\r').next().unwrap_or(text);
+        let mut split = Split::default();
+        let mut refusal = None;
+        for style in Style::candidates(text) {
+            let cut = style.cut(text, MOST_COLUMNS + 1, &mut split);
+            if matches!(cut, Cut::OpenQuote | Cut::Misfit) {
+                continue;
+            }
+            let names = split.texts(text).take(split.filled(text));
+            match Header::new(names.clone(), &self.file, &self.title).judge(&self.search.formats) {
+                Verdict::Table(format, _) if split.len() > MOST_COLUMNS => {
+                    let why =
+                        format!("the header has more than the limit of {MOST_COLUMNS} columns");
+                    refusal = Some((format, ProblemKind::TooWide, why));
+                }
+                Verdict::Table(format, fields) => {
+                    let names = names.map(str::to_owned).collect();
+                    self.close(sink);
+                    sink.table(format);
+                    let table = Table::new((format, fields), style, names, line.number);
+                    self.open = Some(Rows::new(table, prefix));
+                    self.title.clear();
+                    return true;
+                }
+                Verdict::NearMiss(format, why) => {
+                    refusal = Some((format, ProblemKind::Header, why))
+                }
+                Verdict::Foreign => {}
+            }
+        }
+        let Some((format, kind, message)) = refusal else { return false };
+        self.close(sink);
+        sink.problem(Problem { format: format.schema.name, line: line.number, kind, message });
+        true
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}: {}", self.format, self.message)
+    }
+}

@@ -1,0 +1,187 @@
+//! A table whose header is known: what its lines are, and how it writes numbers.
+
+use super::format::ColumnFormat;
+use super::header::Bound;
+use super::number::{Mark, Notation, evident_mark, is_number};
+use super::scale::Scale;
+use super::split::{Cut, Split, Style};
+use super::{MOST_COLUMNS, quotes};
+
+#[derive(Debug)]
+pub(super) struct Table {
+    pub(super) format: &'static ColumnFormat,
+    pub(super) header_line: u64,
+    pub(super) columns: Vec<Heading>,
+    /// The column of each field.
+    pub(super) fields: Vec<Option<Bound>>,
+    /// The columns of the catch-all field.
+    pub(super) rest: Vec<usize>,
+    pub(super) style: Style,
+    /// How many cells of a row are read.
+    reach: usize,
+    /// How many cells a row must have.
+    least: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct Heading {
+    pub(super) name: String,
+    pub(super) unit: String,
+    pub(super) notation: Notation,
+}
+
+/// What a line is to a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fit {
+    Row,
+    /// The row may go on in the next line.
+    OpenQuote,
+    Misfit,
+}
+
+impl Table {
+    pub(super) fn new(
+        (format, fields): (&'static ColumnFormat, Vec<Option<Bound>>),
+        style: Style,
+        names: Vec<String>,
+        header_line: u64,
+    ) -> Self {
+        let is_bound = |column| fields.iter().flatten().any(|bound| bound.column == column);
+        let is_rest = |&column: &usize| !names[column].is_empty() && !is_bound(column);
+        let rest: Vec<_> =
+            (0..names.len()).filter(|_| format.layout.rest).filter(is_rest).collect();
+        let past = |bound: &Option<Bound>| bound.map_or(0, |bound| bound.column + 1);
+        let reach = fields.iter().map(past).chain(rest.last().map(|last| last + 1)).max();
+        let required = fields.iter().zip(format.layout.fields).filter(|(_, field)| field.required);
+        let least =
+            required.map(|(bound, _)| past(bound)).max().filter(|_| format.layout.short_rows);
+        let heading = |name| Heading { name, unit: String::new(), notation: Notation::Unknown };
+        Self {
+            reach: reach.unwrap_or(0),
+            least: least.unwrap_or(names.len()),
+            columns: names.into_iter().map(heading).collect(),
+            format,
+            header_line,
+            fields,
+            rest,
+            style,
+        }
+    }
+
+    /// Cuts `line` as far as it is read, unless its end needs a closer look.
+    #[inline]
+    pub(super) fn cut(&self, line: &str, split: &mut Split) -> Fit {
+        match (self.style.cut(line, self.reach, split), &self.style) {
+            (Cut::Whole, _) if split.len() == self.columns.len() => Fit::Row,
+            (Cut::StoppedAt(rest), &Style::Delimited(delimiter))
+                if self.is_sound_end(&line.as_bytes()[rest..], delimiter) =>
+            {
+                Fit::Row
+            }
+            _ => self.cut_whole(line, split),
+        }
+    }
+
+    /// Whether the unread end of a row has its cells. Quotes can hide delimiters, but not add any.
+    #[inline]
+    fn is_sound_end(&self, end: &[u8], delimiter: u8) -> bool {
+        let cells = self.reach + 1 + memchr::memchr_iter(delimiter, end).count();
+        cells == self.columns.len()
+            || (cells > self.columns.len() && memchr::memchr(b'"', end).is_some())
+    }
+
+    pub(super) fn cut_whole(&self, line: &str, split: &mut Split) -> Fit {
+        let width = self.columns.len();
+        let cut = self.style.cut(line, MOST_COLUMNS + 1, split);
+        if cut == Cut::Whole && split.len() >= self.least && split.filled(line) <= width {
+            return Fit::Row;
+        }
+        if let Style::Delimited(delimiter) = self.style
+            && self.format.layout.loose_quotes
+            && line.contains('"')
+        {
+            if quotes::loose(line, delimiter, width, split) {
+                return Fit::Row;
+            }
+            self.style.cut(line, MOST_COLUMNS + 1, split);
+        }
+        if cut == Cut::OpenQuote && split.len() <= width { Fit::OpenQuote } else { Fit::Misfit }
+    }
+
+    /// Whether a line that is no good row was meant as one, and is not a program's other output.
+    pub(super) fn resembles_row(&self, line: &str, split: &Split) -> bool {
+        let has_number = self.numeric_columns().any(|column| is_number(split.get(line, column)));
+        let is_full = split.len() == self.columns.len() && split.texts(line).any(is_number);
+        (has_number && split.len() > 1) || is_full
+    }
+
+    /// Whether `line` is the header of a table that no format declares.
+    pub(super) fn resembles_header(&self, line: &str, split: &Split) -> bool {
+        split.filled(line) > 2 && !split.texts(line).any(is_number)
+    }
+
+    /// Whether a last line without its line end may have lost part of a cell that is read.
+    pub(super) fn may_be_cut(&self, line: &str, split: &Split) -> bool {
+        match self.style {
+            Style::Delimited(_) => split.len() <= self.reach && !line.ends_with('"'),
+            Style::Bordered(_) => false,
+            Style::Aligned(_) | Style::Spaced => !line.ends_with("  "),
+        }
+    }
+
+    /// Whether the first column, and the last, are read as text.
+    pub(super) fn text_at_ends(&self) -> (bool, bool) {
+        let is_text = |column| {
+            let mut fields = self.fields.iter().zip(self.format.layout.fields);
+            fields.any(|(bound, field)| !field.numeric && bound.is_some_and(|b| b.column == column))
+        };
+        (is_text(0), is_text(self.columns.len() - 1))
+    }
+
+    pub(super) fn take_units(&mut self, line: &str, split: &Split) {
+        for (heading, unit) in self.columns.iter_mut().zip(split.texts(line)) {
+            heading.unit = unit.trim_matches(['(', ')']).to_owned();
+        }
+        for (bound, (_, wanted)) in self.fields.iter_mut().zip(self.format.wanted()) {
+            if let Some(Bound { column, scale }) = bound {
+                *scale = Scale::between(&self.columns[*column].unit, wanted).unwrap_or(*scale);
+            }
+        }
+    }
+
+    /// Learns each column's decimal mark from its first rows, or else from the other columns.
+    pub(super) fn learn_notation<'a>(&mut self, rows: impl Iterator<Item = &'a str>) {
+        let mut votes = vec![0_i64; self.columns.len()];
+        let mut split = Split::default();
+        for row in rows {
+            if self.cut_whole(row, &mut split) != Fit::Row {
+                continue;
+            }
+            // Tools write a whole row in one locale, so in their styles unread columns count too.
+            let is_printed = !matches!(self.style, Style::Delimited(_));
+            let unread = (0..votes.len()).filter(|_| is_printed);
+            for column in self.numeric_columns().chain(unread) {
+                let mark = evident_mark(split.get(row, column));
+                votes[column] += mark.map_or(0, |mark| if mark == Mark::Point { 1 } else { -1 });
+            }
+        }
+        let known = |votes: i64| Notation::Known(if votes > 0 { Mark::Point } else { Mark::Comma });
+        let is_mixed = votes.iter().any(|&v| v > 0) && votes.iter().any(|&v| v < 0);
+        let shared = match (votes.iter().sum(), &self.style) {
+            (_, Style::Delimited(b';')) if is_mixed => Notation::Unknown,
+            (0, Style::Delimited(b';')) => Notation::Unknown,
+            (0, Style::Delimited(b',')) => Notation::Known(Mark::Point),
+            (0, _) => Notation::ProbablyPoint,
+            (all, _) => known(all),
+        };
+        for (heading, votes) in self.columns.iter_mut().zip(votes) {
+            heading.notation = if votes == 0 { shared } else { known(votes) };
+        }
+    }
+
+    fn numeric_columns(&self) -> impl Iterator<Item = usize> {
+        let fields = self.fields.iter().zip(self.format.layout.fields);
+        let numeric = fields.filter(|(_, field)| field.numeric).filter_map(|(bound, _)| *bound);
+        numeric.map(|bound| bound.column).chain(self.rest.iter().copied())
+    }
+}
