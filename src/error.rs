@@ -42,6 +42,17 @@ impl Error {
         Self::Unusable { place: place.to_string(), reason: reason.to_string() }
     }
 
+    pub(crate) fn too_new(name: impl Display, version: u32, newest: u32) -> Self {
+        let advice = "a newer profsift is needed";
+        Self::unusable(name, format!("its format is version {version}, and this release reads up to {newest}; {advice}"))
+    }
+
+    pub(crate) fn bad_json(name: impl Display, error: &serde_json::Error) -> Self {
+        let reason = error.to_string();
+        let reason = reason.rsplit_once(" at line ").map_or(reason.as_str(), |(reason, _)| reason);
+        Self::unusable(format!("{name}:{}:{}", error.line(), error.column()), reason)
+    }
+
     /// Refuses a name that is not among `known`, with the nearest one and the whole list.
     pub(crate) fn unknown<'a>(
         what: &str,

@@ -12,8 +12,10 @@
 //! ```
 
 mod analysis;
+mod check;
 #[doc(hidden)]
 pub mod cli;
+mod diff;
 mod error;
 mod input;
 mod options;

@@ -177,6 +177,10 @@ impl Coverage {
         Err(Error::unrecognised(inputs.folders.join(", "), reason))
     }
 
+    pub(super) fn file_count(&self) -> usize {
+        self.files.len()
+    }
+
     fn rows(&self) -> impl Iterator<Item = CoverageRow<'_>> {
         self.files.iter().flat_map(|(source, formats)| {
             formats.iter().map(move |&FormatCount { ref format, records, near_misses }| {

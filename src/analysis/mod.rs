@@ -7,6 +7,7 @@ mod kernels;
 mod nccl;
 mod read;
 mod request;
+mod saved;
 mod schedule;
 mod text;
 #[allow(dead_code, unused_imports)]
@@ -46,15 +47,20 @@ macro_rules! analyses {
     ($($name:ident: $summary:ty,)+) => {
         #[derive(Default, Serialize, Deserialize)]
         #[serde(default)]
-        struct State { $($name: $summary,)+ }
+        struct State {
+            $($name: $summary,)+
+            #[serde(skip)]
+            saved: Option<saved::Saved>,
+        }
 
         const TABLES: &[&[&Schema]] = &[$(<$summary>::TABLES,)+ &[Finding::SCHEMA]];
         const STREAMS: &[&[&Schema]] = &[$(<$summary>::STREAMS,)+];
-        const RULES: &[&[Rule]] = &[$(<$summary>::RULES,)+];
+        const RULES: &[&[Rule]] = &[$(<$summary>::RULES,)+ crate::diff::RULES];
 
         impl State {
             fn merge(&mut self, later: Self) {
                 $(self.$name.merge(later.$name);)+
+                self.saved = self.saved.take().or(later.saved);
             }
 
             fn report_each(&self, request: &Request, report: &mut Report) -> Result<(), Error> {
@@ -82,8 +88,11 @@ pub(crate) fn run(
 ) -> Result<Report, Error> {
     let table = options.table.as_deref().map(table_named).transpose()?;
     let request = Request::new(options, table, progress, sink);
-    let state = schedule::read_all(inputs, &request)?;
+    let mut state = schedule::read_all(inputs, &request)?;
     state.coverage.require_something(inputs)?;
+    if let Some(saved) = state.saved.take() {
+        return saved.into_report(state.coverage.file_count(), &request);
+    }
     let mut report = Report { warnings: inputs.warnings.clone(), ..Report::default() };
     state.report_each(&request, &mut report)?;
     report.findings.sort_by_key(|finding| finding.severity);

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use profsift_formats::{Row, Schema};
+use profsift_formats::{Row, Schema, Value};
 
 use crate::input::Progress;
 use crate::report::RowSink;
@@ -43,8 +43,15 @@ impl<'a> Request<'a> {
     }
 
     pub(super) fn stream(&self, row: &impl Row) -> Result<(), Error> {
+        self.stream_values(&row.values())
+    }
+
+    pub(super) fn stream_values(&self, values: &[Value]) -> Result<(), Error> {
         let Some(sink) = &self.sink else { return Ok(()) };
-        let mut sink = sink.lock().unwrap_or_else(PoisonError::into_inner);
-        sink.push(&row.values()).map_err(Error::Output)
+        sink.lock().unwrap_or_else(PoisonError::into_inner).push(values).map_err(Error::Output)
+    }
+
+    pub(super) fn table(&self) -> Option<&'static Schema> {
+        self.table
     }
 }

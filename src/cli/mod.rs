@@ -1,5 +1,7 @@
 //! The command line: one module for each command. Only this layer prints or exits.
 
+mod check;
+mod diff;
 mod formats;
 mod output;
 mod parse;
@@ -26,6 +28,8 @@ struct Cli {
 enum Command {
     Parse(parse::Parse),
     Pick(pick::Pick),
+    Check(check::CheckCommand),
+    Diff(diff::Diff),
     Formats(formats::Formats),
 }
 
@@ -37,6 +41,8 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Parse(command) => command.run(),
         Command::Pick(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Diff(command) => command.run(),
         Command::Formats(command) => command.run(),
     };
     match outcome {
@@ -47,6 +53,15 @@ pub fn run() -> ExitCode {
             ExitCode::from(UNUSABLE)
         }
     }
+}
+
+/// Status 1 for a failed check, even if nobody stayed to read why.
+fn verdict_status(printed: Result<(), Error>, passed: bool) -> Result<ExitCode, Error> {
+    match printed {
+        Err(Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {}
+        printed => printed?,
+    }
+    Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// Prints to standard error, which may be closed too.

@@ -18,14 +18,21 @@ pub(super) struct OutputFlags {
     /// Print this table instead of the overview; `profsift formats --table tables` lists them
     #[arg(long, value_name = "NAME")]
     pub(super) table: Option<String>,
+    #[command(flatten)]
+    pub(super) destination: Destination,
+    #[command(flatten)]
+    pub(super) query: Query,
+}
+
+/// Where a result goes, and in which format.
+#[derive(clap::Args, Clone, Debug, Default)]
+pub(super) struct Destination {
     /// How to write the result [default: by the extension of -o, else table]
     #[arg(long, value_enum)]
     pub(super) format: Option<Format>,
     /// Write the result to this file, whole or not at all
     #[arg(short, long, value_name = "FILE")]
     pub(super) output: Option<PathBuf>,
-    #[command(flatten)]
-    pub(super) query: Query,
 }
 
 /// An open destination. A file only replaces the old one in [`Output::commit`].
@@ -40,9 +47,13 @@ pub(super) struct Output {
 pub(super) type TableSink<'a> = Selection<Box<dyn TableWriter + 'a>>;
 
 impl OutputFlags {
+    pub(super) fn whole_report(destination: Destination) -> Self {
+        Self { destination, ..Self::default() }
+    }
+
     pub(super) fn format(&self) -> Format {
-        let extension = self.output.as_deref().and_then(Path::extension).and_then(|e| e.to_str());
-        self.format.unwrap_or(match extension {
+        let extension = self.destination.output.as_deref().and_then(Path::extension).and_then(|e| e.to_str());
+        self.destination.format.unwrap_or(match extension {
             Some("md") => Format::Markdown,
             Some(name) => clap::ValueEnum::from_str(name, true).unwrap_or_default(),
             None => Format::default(),
@@ -57,7 +68,7 @@ impl OutputFlags {
     /// Opens the destination, before any long work. It must not be one of `inputs`.
     pub(super) fn open(&self, inputs: &Inputs) -> Result<Output, Error> {
         let (writer, pending, size) =
-            match self.output.as_deref().filter(|path| *path != Path::new("-")) {
+            match self.destination.output.as_deref().filter(|path| *path != Path::new("-")) {
                 Some(path) if inputs.contains(path) => {
                     return Err(Error::unusable(
                         path.display(),

@@ -111,7 +111,7 @@ impl Parse {
                 |progress: &Progress| analysis::run(&inputs, &options, progress, Some(&mut sink));
             // A bar would be drawn over the rows as they arrive.
             let rows_on_screen = analysis::is_stream(schema)
-                && self.output.output.is_none()
+                && self.output.destination.output.is_none()
                 && io::stdout().is_terminal();
             let report = if rows_on_screen {
                 read(&Progress::default())

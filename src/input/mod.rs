@@ -12,4 +12,4 @@ pub(crate) use chunks::fold_chunks;
 pub(crate) use passage::Passage;
 pub(crate) use progress::Progress;
 pub(crate) use source::{Inputs, Source, find};
-pub(crate) use stream::Stream;
+pub(crate) use stream::{Stream, read_small_text};

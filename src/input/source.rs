@@ -59,6 +59,12 @@ pub(super) fn cannot_open(path: &Path, error: &io::Error) -> Error {
     }
 }
 
+impl Source {
+    pub(super) fn named(path: &Path) -> Self {
+        Self { name: path.to_string_lossy().into(), path: Some(path.to_owned()), size: None, in_folder: false }
+    }
+}
+
 impl Inputs {
     /// Whether `path` is one of the files, under any name.
     pub(crate) fn contains(&self, path: &Path) -> bool {
@@ -100,12 +106,8 @@ impl Inputs {
             self.warnings.push(format!("{}: skipped: this file is already read", path.display()));
             return;
         }
-        self.sources.push(Source {
-            name: path.to_string_lossy().into(),
-            path: Some(path.to_owned()),
-            size: metadata.is_file().then_some(metadata.len()),
-            in_folder,
-        });
+        let size = metadata.is_file().then_some(metadata.len());
+        self.sources.push(Source { size, in_folder, ..Source::named(path) });
     }
 }
 

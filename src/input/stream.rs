@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
@@ -130,6 +131,20 @@ impl Read for Stream {
             }
         }
         Ok(0)
+    }
+}
+
+/// The text of a settings file, in whatever encoding it was saved.
+pub(crate) fn read_small_text(path: &Path) -> Result<String, Error> {
+    const LARGEST: u64 = 16 << 20;
+    let source = Source::named(path);
+    let mut stream = Stream::open(&source, &Progress::default())?;
+    let mut bytes = Vec::new();
+    let read = stream.by_ref().take(LARGEST + 1).read_to_end(&mut bytes);
+    match stream.damage() {
+        Some(damage) => Err(Error::unusable(&source.name, damage)),
+        None if read.is_ok_and(|length| length as u64 <= LARGEST) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+        None => Err(Error::unusable(&source.name, format!("it is larger than the limit of {} MiB", LARGEST >> 20))),
     }
 }
 

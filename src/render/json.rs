@@ -8,10 +8,7 @@ use serde_json::json;
 
 use super::escape::is_control;
 use super::{Out, TableWriter};
-use crate::report::{Report, RowSink};
-
-/// The layout of the document. Every later release must read this one.
-const VERSION: u32 = 1;
+use crate::report::{JSON_FORMAT, JSON_VERSION, Report, RowSink};
 
 pub(super) fn write_report(report: &Report, out: Out) -> io::Result<()> {
     open_document(out)?;
@@ -94,7 +91,7 @@ fn open_document(out: Out) -> io::Result<()> {
     let release = env!("CARGO_PKG_VERSION");
     write!(
         out,
-        r#"{{"format":"profsift-report","version":{VERSION},"profsift":"{release}","tables":{{"#
+        r#"{{"format":"{JSON_FORMAT}","version":{JSON_VERSION},"profsift":"{release}","tables":{{"#
     )
 }
 

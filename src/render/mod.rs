@@ -3,6 +3,7 @@
 mod csv;
 mod escape;
 mod grid;
+mod html;
 mod json;
 mod markdown;
 mod screen;
@@ -29,6 +30,8 @@ pub(crate) enum Format {
     Jsonl,
     /// Tables in human units, for an issue or a pull request
     Markdown,
+    /// One page with findings, charts and sortable tables, which works offline
+    Html,
 }
 
 /// The room on a terminal. A file or a pipe has none to run out of.
@@ -52,6 +55,10 @@ impl RowSink for Box<dyn TableWriter + '_> {
 }
 
 impl Format {
+    pub(crate) fn is_for_people(self) -> bool {
+        matches!(self, Self::Table | Self::Markdown | Self::Html)
+    }
+
     pub(crate) fn table_writer<'a>(
         self,
         schema: &'static Schema,
@@ -65,6 +72,7 @@ impl Format {
             Self::Json => Box::new(json::Document::new(schema, columns, out)),
             Self::Jsonl => Box::new(json::Lines::new(None, columns, out)),
             Self::Markdown => Box::new(markdown::Rows::new(columns, out)),
+            Self::Html => Box::new(html::Page::new(schema, columns, out)),
         }
     }
 
@@ -86,6 +94,7 @@ impl Format {
                 write_rows(table, json::Lines::new(name, table.columns.clone(), out))
             }),
             Self::Markdown => markdown::write_report(report, out),
+            Self::Html => html::write_report(report, out),
         }
     }
 }

@@ -14,6 +14,7 @@ const ROOMY: Size = Size { width: 120, height: 60 };
 
 pub(super) fn write(report: &Report, size: Option<Size>, out: Out) -> io::Result<()> {
     let Size { width, height } = size.unwrap_or(ROOMY);
+    let height = if report.is_complete { usize::MAX } else { height };
     // Rows give way first, then the blank lines. One line stays free for the prompt.
     let layouts = (1..=20).rev().map(|rows| (rows, rows > 2));
     let mut screens = layouts.map(|(rows, spaced)| draw(report, width.max(20), rows, spaced));
@@ -53,7 +54,7 @@ pub(super) fn other_tables(report: &Report) -> Option<String> {
         .map(|(schema, _)| schema.name)
         .collect();
     let more = counted(names.len(), "more table");
-    (!names.is_empty()).then(|| format!("{more}, for --table: {}", names.join(", ")))
+    (!names.is_empty() && !report.is_complete).then(|| format!("{more}, for --table: {}", names.join(", ")))
 }
 
 fn draw(report: &Report, width: usize, rows: usize, spaced: bool) -> String {

@@ -56,6 +56,10 @@ impl Condition {
         Ok(Self { column, test })
     }
 
+    pub(crate) fn column(&self) -> usize {
+        self.column
+    }
+
     pub(crate) fn holds(&self, row: &[Value]) -> bool {
         match (&self.test, &row[self.column]) {
             (Test::Compare(comparison, operand), cell) => comparison.holds(cell, operand),

@@ -27,7 +27,8 @@ pub(crate) struct Finding {
 }
 
 /// How bad a finding is, the worst first.
-#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Severity {
     /// The job failed, or its results are wrong
     Error,
@@ -52,6 +53,20 @@ pub(crate) struct Rule {
 pub(crate) struct Place {
     pub(crate) file: Arc<str>,
     pub(crate) line: u64,
+}
+
+impl Finding {
+    /// A finding from its row in a saved report.
+    pub(crate) fn from_row(row: &[Value]) -> Option<Self> {
+        let [rule, severity, subject, message, evidence] = row else { return None };
+        Some(Self {
+            rule: rule.to_string().leak(),
+            severity: clap::ValueEnum::from_str(severity.as_str()?, true).ok()?,
+            subject: subject.to_string(),
+            message: message.to_string(),
+            evidence: evidence.to_string(),
+        })
+    }
 }
 
 impl Rule {

@@ -6,13 +6,18 @@ mod query;
 mod screen;
 mod table;
 
+pub(crate) use condition::{Comparison, Condition, operand};
 pub(crate) use finding::{Finding, Place, Rule, Severity};
 pub(crate) use query::{Query, Selection};
 pub(crate) use screen::{Block, counted, listed};
-pub(crate) use table::RowSink;
+pub(crate) use table::{Record, RowSink, column_index, leaked_schema};
 pub use table::Table;
 
 use profsift_formats::{Row, Schema};
+
+/// What marks a saved JSON report, and its layout's version. Every later release must read it.
+pub(crate) const JSON_FORMAT: &str = "profsift-report";
+pub(crate) const JSON_VERSION: u32 = 1;
 
 /// What was learnt from the input.
 #[derive(Debug, Default)]
@@ -27,6 +32,10 @@ pub struct Report {
     pub(crate) warnings: Vec<String>,
     /// How many near misses and damaged files there were, which `--strict` does not allow.
     pub(crate) flaws: u64,
+    /// Whether the screen says all there is, and so must not be cut or point to tables.
+    pub(crate) is_complete: bool,
+    /// Whether it was opened from JSON, and so cannot be narrowed.
+    pub(crate) was_saved: bool,
 }
 
 impl Report {

@@ -14,6 +14,13 @@ pub struct Table {
     pub(crate) rows: Vec<Vec<Value<'static>>>,
 }
 
+/// A row whose cells are found by name.
+#[derive(Clone, Copy)]
+pub(crate) struct Record<'a> {
+    columns: &'a [Column],
+    values: &'a [Value<'static>],
+}
+
 /// Takes a table's rows one at a time, so that a long one need not be held.
 pub(crate) trait RowSink: Send {
     fn push(&mut self, row: &[Value]) -> io::Result<()>;
@@ -30,13 +37,21 @@ impl Table {
         &self.rows
     }
 
+    pub(crate) fn new(schema: &'static Schema, rows: Vec<Vec<Value<'static>>>) -> Self {
+        Self { schema, columns: schema.columns.to_vec(), rows }
+    }
+
     pub(crate) fn empty(schema: &'static Schema) -> Self {
-        Self { schema, columns: schema.columns.to_vec(), rows: Vec::new() }
+        Self::new(schema, Vec::new())
+    }
+
+    pub(crate) fn records(&self) -> impl Iterator<Item = Record<'_>> + Clone {
+        self.rows.iter().map(|values| Record { columns: &self.columns, values })
     }
 
     pub(crate) fn of<R: Row>(rows: impl IntoIterator<Item = R>) -> Self {
         let owned = |row: R| row.values().into_iter().map(Value::into_owned).collect();
-        Self { rows: rows.into_iter().map(owned).collect(), ..Self::empty(R::SCHEMA) }
+        Self::new(R::SCHEMA, rows.into_iter().map(owned).collect())
     }
 
     /// The first `most` rows of the named columns, leaving out any that is empty in all of them.
@@ -54,6 +69,23 @@ impl Table {
                 .collect(),
         }
     }
+}
+
+impl<'a> Record<'a> {
+    /// Unknown if the table has no such column.
+    pub(crate) fn get(&self, name: &str) -> &'a Value<'static> {
+        let place = self.columns.iter().position(|column| column.name == name);
+        place.map_or(&Value::Unknown, |place| &self.values[place])
+    }
+
+    pub(crate) fn number(&self, name: &str) -> Option<f64> {
+        self.get(name).as_f64()
+    }
+}
+
+/// A schema that is only known at run time. It lives until the end, and a command makes few.
+pub(crate) fn leaked_schema(name: String, about: &'static str, columns: Vec<Column>) -> &'static Schema {
+    Box::leak(Box::new(Schema::new(name.leak(), about, columns.leak())))
 }
 
 impl RowSink for Table {
