@@ -44,7 +44,12 @@ impl Error {
 
     pub(crate) fn too_new(name: impl Display, version: u32, newest: u32) -> Self {
         let advice = "a newer profsift is needed";
-        Self::unusable(name, format!("its format is version {version}, and this release reads up to {newest}; {advice}"))
+        Self::unusable(
+            name,
+            format!(
+                "its format is version {version}, and this release reads up to {newest}; {advice}"
+            ),
+        )
     }
 
     pub(crate) fn bad_json(name: impl Display, error: &serde_json::Error) -> Self {

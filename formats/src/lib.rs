@@ -27,6 +27,8 @@ extern crate self as profsift_formats;
 
 // The declarations follow the tools' output, so they are no part of the stable interface.
 #[doc(hidden)]
+pub mod flight_recorder;
+#[doc(hidden)]
 pub mod nccl;
 #[doc(hidden)]
 pub mod nsys;

@@ -7,6 +7,7 @@ use crate::Format;
 #[allow(missing_docs)]
 pub enum Watchdog<'a> {
     Timeout(Timeout<'a>),
+    Enqueued(Enqueued<'a>),
 }
 
 /// A rank gave up waiting for a collective. PyTorch prints the sentence up to three times.
@@ -35,4 +36,23 @@ pub struct Timeout<'a> {
     pub numel_out: Option<u64>,
     /// How long the rank was allowed to wait.
     pub timeout_ms: u64,
+}
+
+/// How much work a rank had enqueued when a timeout was noticed, by itself or by another.
+#[derive(Format, Debug)]
+#[format(name = "torch.watchdog_enqueued")]
+#[format(
+    line = "[PG {group:text}Rank {rank}] {_:text}ast enqueued {!}{?NCCL ?}work: {work}{..}",
+    example = "[PG 1 Rank 2] Timeout at NCCL work: 41, last enqueued NCCL work: 43, last completed \
+               NCCL work: 40.",
+    example = "[PG ID 0 PG GUID 0(default_pg) Rank 6]  failure detected by watchdog at work \
+               sequence id: 9 PG status: last enqueued work: 9, last completed work: 8"
+)]
+pub struct Enqueued<'a> {
+    /// The process group, in the release's own spelling.
+    pub group: &'a str,
+    /// The rank within that group.
+    pub rank: u32,
+    /// The number of its last collective, or -1 before the first.
+    pub work: i64,
 }

@@ -70,7 +70,15 @@ impl Unit {
 
     /// The unit that has this symbol, if any does.
     pub fn of_symbol(symbol: &str) -> Self {
-        let units = [Self::Bytes, Self::Nanos, Self::Micros, Self::Millis, Self::Seconds, Self::Percent, Self::Gbps];
+        let units = [
+            Self::Bytes,
+            Self::Nanos,
+            Self::Micros,
+            Self::Millis,
+            Self::Seconds,
+            Self::Percent,
+            Self::Gbps,
+        ];
         units.into_iter().find(|unit| unit.symbol() == Some(symbol)).unwrap_or(Self::None)
     }
 

@@ -57,7 +57,7 @@ struct ColumnRow {
 }
 
 /// Formats that are read without a line declaration.
-const OTHER_FORMATS: &[&Schema] = &[super::saved::FORMAT, nccl::UNREAD];
+const OTHER_FORMATS: &[&Schema] = &[super::saved::FORMAT, super::flight::FORMAT, nccl::UNREAD];
 
 pub(crate) fn catalogue() -> Report {
     let lines = LINE_FORMATS.concat();

@@ -3,6 +3,8 @@
 mod catalogue;
 mod columns;
 mod coverage;
+mod flight;
+mod hang;
 mod kernels;
 mod nccl;
 mod read;
@@ -76,6 +78,7 @@ analyses! {
     kernels: kernels::Kernels,
     nccl: nccl::Summary,
     watchdog: watchdog::Timeouts,
+    flight: flight::Dumps,
     timeline: timeline::Timelines,
 }
 
@@ -94,6 +97,9 @@ pub(crate) fn run(
         return saved.into_report(state.coverage.file_count(), &request);
     }
     let mut report = Report { warnings: inputs.warnings.clone(), ..Report::default() };
+    if request.wants::<Finding>() {
+        report.findings = nccl::findings(&state.nccl, &state.watchdog, &state.flight);
+    }
     state.report_each(&request, &mut report)?;
     report.findings.sort_by_key(|finding| finding.severity);
     report.add(report.findings.clone());

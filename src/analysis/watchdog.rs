@@ -1,10 +1,11 @@
 //! The collectives that PyTorch's watchdog gave up on.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use memchr::memmem::Finder;
-use profsift_formats::torch_watchdog::Timeout;
+use profsift_formats::torch_watchdog::{Enqueued, Timeout};
 use profsift_formats::{Format, Row, Schema};
 use serde::{Deserialize, Serialize};
 
@@ -13,11 +14,8 @@ use super::read::Reading;
 use super::text::TextReader;
 use super::{Analysis, Request, State};
 use crate::input::Passage;
-use crate::report::{Place, Rule, Severity, counted};
+use crate::report::{Place, counted};
 use crate::{Error, Report};
-
-const WATCHDOG_TIMEOUT: Rule =
-    Rule::new("nccl.watchdog_timeout", "An error: PyTorch's watchdog gave up on a collective.");
 
 /// A rank's wait for a collective that PyTorch's watchdog ended, at its first mention.
 #[derive(Row)]
@@ -48,17 +46,30 @@ struct TimeoutRow<'a> {
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Timeouts {
-    first_mentions: IndexMap<Wait, Place>,
+    pub(super) first_mentions: IndexMap<Wait, Place>,
+    /// The last collective that each rank of each process group had enqueued.
+    pub(super) enqueued: BTreeMap<String, BTreeMap<u32, i64>>,
 }
 
 #[derive(PartialEq, Eq, Hash, Serialize, Deserialize)]
-struct Wait {
-    rank: u32,
-    seq: Option<u64>,
-    routine: String,
+pub(super) struct Wait {
+    pub(super) rank: u32,
+    pub(super) seq: Option<u64>,
+    pub(super) routine: String,
     numel_in: Option<u64>,
     numel_out: Option<u64>,
-    timeout_ms: u64,
+    pub(super) timeout_ms: u64,
+}
+
+impl Wait {
+    /// What must be the same on every rank. An all-to-all, a gather or a scatter has its own sizes.
+    pub(super) fn signature(&self) -> String {
+        let same_sizes = ["allreduce", "allgather", "broadcast", "reduce", "reducescatter"];
+        match self.numel_in.filter(|_| same_sizes.contains(&self.routine.as_str())) {
+            Some(elements) => format!("{} of {}", self.routine, counted(elements, "element")),
+            None => self.routine.clone(),
+        }
+    }
 }
 
 impl From<Timeout<'_>> for Wait {
@@ -89,6 +100,15 @@ impl TextReader for Timeouts {
                 }
             }
         }
+        static ENQUEUED: LazyLock<Finder> = LazyLock::new(|| Finder::new("ast enqueued "));
+        for (_, text) in passage.lines_with(&ENQUEUED) {
+            if let Some(Ok(Enqueued { group, rank, work })) = Enqueued::find(text) {
+                tally.count(Enqueued::SCHEMA.name, 1);
+                // The group's GUID is the same on all its ranks, and its ID need not be.
+                let group = group.rsplit("GUID").next().unwrap_or(group).trim();
+                self.enqueued.entry(group.into()).or_default().insert(rank, work);
+            }
+        }
         Ok(())
     }
 
@@ -100,11 +120,13 @@ impl TextReader for Timeouts {
 
 impl Analysis for Timeouts {
     const TABLES: &[&Schema] = &[TimeoutRow::SCHEMA];
-    const RULES: &[Rule] = &[WATCHDOG_TIMEOUT];
 
     fn merge(&mut self, later: Self) {
         for (wait, place) in later.first_mentions {
             self.first_mentions.entry(wait).or_insert(place);
+        }
+        for (group, ranks) in later.enqueued {
+            self.enqueued.entry(group).or_default().extend(ranks);
         }
     }
 
@@ -122,15 +144,6 @@ impl Analysis for Timeouts {
             line: place.line,
             file: &place.file,
         }));
-        let ranks = counted(self.first_mentions.len(), "rank");
-        let message =
-            "PyTorch's watchdog ended a collective. Suspect the ranks that did not time out.";
-        report.findings.push(WATCHDOG_TIMEOUT.found(
-            Severity::Error,
-            ranks,
-            message,
-            self.first_mentions.values(),
-        ));
         let columns = ["rank", "seq", "routine", "numel_in", "numel_out", "timeout_ms", "line"];
         report.show(TimeoutRow::SCHEMA, "Watchdog timeouts", &columns);
         Ok(())

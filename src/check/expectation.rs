@@ -46,13 +46,17 @@ impl Expectation {
         let (comparison, bound) = Comparison::strip(rest).ok_or_else(|| wrong(shape))?;
         let measure = match measure.trim().strip_suffix(')').and_then(|call| call.split_once('(')) {
             Some(("rows", "")) => None,
-            Some((function, column)) => Some((function_named(function.trim())?, column_index(columns, column)?)),
+            Some((function, column)) => {
+                Some((function_named(function.trim())?, column_index(columns, column)?))
+            }
             None if measure.trim().eq_ignore_ascii_case("rows") => None,
             None => return Err(wrong(shape)),
         };
         let measured = match measure {
             None | Some((Function::Distinct, _)) => COUNT,
-            Some((_, column)) => Column::new(columns[column].name, "", Kind::Float).with_unit(columns[column].unit),
+            Some((_, column)) => {
+                Column::new(columns[column].name, "", Kind::Float).with_unit(columns[column].unit)
+            }
         };
         let bound = operand(bound, &measured).map_err(|why| wrong(&why))?;
         if bound == Value::Unknown {
@@ -82,7 +86,9 @@ impl Expectation {
         let Some((function, column)) = self.measure else { return };
         let cell = match &row[column] {
             // Some columns hold numbers in one row and words in the next.
-            Value::Text(text) if function != Function::Distinct => text.parse().map_or(Value::Unknown, Value::Float),
+            Value::Text(text) if function != Function::Distinct => {
+                text.parse().map_or(Value::Unknown, Value::Float)
+            }
             cell => cell.clone().into_owned(),
         };
         if cell == Value::Unknown {
@@ -104,10 +110,13 @@ impl Expectation {
     pub(super) fn actual(&self, rows: u64) -> Value<'static> {
         match self.measure {
             None => Value::Integer(rows.into()),
-            Some((Function::Distinct, _)) if self.known_cells > 0 => Value::Integer(self.distinct.len() as i128),
-            Some((Function::Mean, _)) => {
-                self.running.as_f64().map_or(Value::Unknown, |sum| Value::Float(sum / self.known_cells as f64))
+            Some((Function::Distinct, _)) if self.known_cells > 0 => {
+                Value::Integer(self.distinct.len() as i128)
             }
+            Some((Function::Mean, _)) => self
+                .running
+                .as_f64()
+                .map_or(Value::Unknown, |sum| Value::Float(sum / self.known_cells as f64)),
             Some(_) => self.running.clone(),
         }
     }
@@ -115,19 +124,27 @@ impl Expectation {
     pub(super) fn accepts(&self, actual: &Value) -> bool {
         // A sum of decimals is off in its last bits, which must not fail an `==`.
         let is_close = |(actual, bound): (f64, f64)| (actual - bound).abs() <= 1e-12 * bound.abs();
-        let is_bound = matches!(actual, Value::Float(_)) && actual.as_f64().zip(self.bound.as_f64()).is_some_and(is_close);
+        let is_bound = matches!(actual, Value::Float(_))
+            && actual.as_f64().zip(self.bound.as_f64()).is_some_and(is_close);
         self.comparison.holds(if is_bound { &self.bound } else { actual }, &self.bound)
     }
 }
 
 fn function_named(name: &str) -> Result<Function, Error> {
     let found = FUNCTIONS.iter().find(|(own, _)| own.eq_ignore_ascii_case(name));
-    found.map(|(_, function)| *function).ok_or_else(|| Error::unknown("measure", name, FUNCTIONS.map(|(name, _)| name)))
+    found
+        .map(|(_, function)| *function)
+        .ok_or_else(|| Error::unknown("measure", name, FUNCTIONS.map(|(name, _)| name)))
 }
 
 fn plus(sum: &Value, cell: &Value) -> Value<'static> {
     match (sum, cell) {
-        (Value::Integer(sum), Value::Integer(cell)) if let Some(sum) = sum.checked_add(*cell) => Value::Integer(sum),
-        _ => sum.as_f64().zip(cell.as_f64()).map_or(Value::Unknown, |(sum, cell)| Value::Float(sum + cell)),
+        (Value::Integer(sum), Value::Integer(cell)) if let Some(sum) = sum.checked_add(*cell) => {
+            Value::Integer(sum)
+        }
+        _ => sum
+            .as_f64()
+            .zip(cell.as_f64())
+            .map_or(Value::Unknown, |(sum, cell)| Value::Float(sum + cell)),
     }
 }

@@ -47,7 +47,12 @@ struct Outcome {
 }
 
 impl Check {
-    pub(crate) fn new(name: Option<&str>, table: &str, filter: &[String], expect: &str) -> Result<Self, Error> {
+    pub(crate) fn new(
+        name: Option<&str>,
+        table: &str,
+        filter: &[String],
+        expect: &str,
+    ) -> Result<Self, Error> {
         let schema = analysis::table_named(table)?;
         let conditions = filter.iter().map(|text| Condition::parse(text, schema.columns));
         Ok(Self {
@@ -68,9 +73,13 @@ impl Check {
     fn failure(&self) -> Option<String> {
         let table = self.schema().name;
         match self.expectation.actual(self.matched) {
-            Value::Unknown if self.matched == 0 && self.filter.is_empty() => Some(format!("{table} has no rows")),
+            Value::Unknown if self.matched == 0 && self.filter.is_empty() => {
+                Some(format!("{table} has no rows"))
+            }
             Value::Unknown if self.matched == 0 => Some(format!("no row of {table} matches")),
-            Value::Unknown => Some(format!("the value is unknown in {}", counted(self.matched, "row"))),
+            Value::Unknown => {
+                Some(format!("the value is unknown in {}", counted(self.matched, "row")))
+            }
             actual if self.expectation.accepts(&actual) => None,
             actual => Some(format!("actual {actual}, from {}", counted(self.matched, "row"))),
         }
@@ -78,7 +87,11 @@ impl Check {
 
     fn describe(&self) -> String {
         let name = self.name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default();
-        let filter = if self.filter.is_empty() { String::new() } else { format!(" where {}", self.filter_text) };
+        let filter = if self.filter.is_empty() {
+            String::new()
+        } else {
+            format!(" where {}", self.filter_text)
+        };
         format!("{name}expected {} in {}{filter}", self.expectation.text, self.schema().name)
     }
 
@@ -119,7 +132,10 @@ impl RowSink for Vec<&mut Check> {
 /// The report on checks that have seen their rows, and whether all passed.
 ///
 /// `denied` is the mildest severity that fails, with the input's findings.
-pub(crate) fn verdict(checks: &[Check], denied: Option<(Severity, Vec<Finding>)>) -> (Report, bool) {
+pub(crate) fn verdict(
+    checks: &[Check],
+    denied: Option<(Severity, Vec<Finding>)>,
+) -> (Report, bool) {
     let mut report = Report { is_complete: true, ..Report::default() };
     let status = |passed| if passed { "pass" } else { "fail" };
     let mut outcomes = Vec::new();
@@ -143,7 +159,8 @@ pub(crate) fn verdict(checks: &[Check], denied: Option<(Severity, Vec<Finding>)>
         });
     }
     if let Some((mildest, findings)) = denied {
-        report.findings = findings.into_iter().filter(|finding| finding.severity <= mildest).collect();
+        report.findings =
+            findings.into_iter().filter(|finding| finding.severity <= mildest).collect();
         let (found, level) = (report.findings.len(), mildest.name());
         let line = format!("expected no finding of severity {level} or worse; actual {found}");
         report.add_facts([(if found > 0 { "FAIL" } else { "pass" }, line)]);

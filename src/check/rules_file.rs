@@ -61,28 +61,39 @@ impl OneOrMore {
 impl RulesFile {
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
         let text = input::read_small_text(path)?;
-        let place = |offset: usize| format!("{}:{}", path.display(), text[..offset].matches('\n').count() + 1);
+        let place = |offset: usize| {
+            format!("{}:{}", path.display(), text[..offset].matches('\n').count() + 1)
+        };
         let invalid = |error: toml::de::Error| {
             Error::unusable(place(error.span().map_or(0, |span| span.start)), error.message())
         };
-        if let Some(newer) = toml::from_str::<Versioned>(&text).map_err(invalid)?.version.filter(|&v| v > VERSION) {
+        if let Some(newer) =
+            toml::from_str::<Versioned>(&text).map_err(invalid)?.version.filter(|&v| v > VERSION)
+        {
             return Err(Error::too_new(path.display(), newer, VERSION));
         }
         let stored: Stored = toml::from_str(&text).map_err(invalid)?;
         let mut checks = Vec::new();
         for rule in &stored.rule {
             let StoredRule { name, table, filter, expect } = rule.get_ref();
-            let wrong = |why: &dyn std::fmt::Display| Error::unusable(place(rule.span().start), format!("rule `{name}`: {why}"));
+            let wrong = |why: &dyn std::fmt::Display| {
+                Error::unusable(place(rule.span().start), format!("rule `{name}`: {why}"))
+            };
             if expect.all().is_empty() {
                 return Err(wrong(&"it expects nothing"));
             }
             for expect in expect.all() {
                 let filter = filter.as_ref().map_or(&[][..], OneOrMore::all);
-                checks.push(Check::new(Some(name), table, filter, expect).map_err(|why| wrong(&why))?);
+                checks.push(
+                    Check::new(Some(name), table, filter, expect).map_err(|why| wrong(&why))?,
+                );
             }
         }
         if checks.is_empty() && stored.deny.is_none() {
-            return Err(Error::unusable(path.display(), "it has no `[[rule]]` and no `deny`, so it checks nothing"));
+            return Err(Error::unusable(
+                path.display(),
+                "it has no `[[rule]]` and no `deny`, so it checks nothing",
+            ));
         }
         Ok(Self { checks, deny: stored.deny })
     }

@@ -53,7 +53,8 @@ pub(super) struct CheckCommand {
 impl CheckCommand {
     pub(super) fn run(self) -> Result<ExitCode, Error> {
         let from_file = self.rules.as_deref().map(RulesFile::read).transpose()?;
-        let RulesFile { mut checks, deny } = from_file.unwrap_or(RulesFile { checks: Vec::new(), deny: None });
+        let RulesFile { mut checks, deny } =
+            from_file.unwrap_or(RulesFile { checks: Vec::new(), deny: None });
         for (table, expect) in self.table.iter().cycle().zip(&self.expect) {
             checks.push(Check::new(None, table, &self.conditions, expect)?);
         }
@@ -67,27 +68,42 @@ impl CheckCommand {
     }
 
     /// Gives each check its table's rows, and returns the findings.
-    fn feed(&self, inputs: &Inputs, checks: &mut [Check], needs_findings: bool) -> Result<Vec<Finding>, Error> {
+    fn feed(
+        &self,
+        inputs: &Inputs,
+        checks: &mut [Check],
+        needs_findings: bool,
+    ) -> Result<Vec<Finding>, Error> {
         let mut tables: Vec<&Schema> = checks.iter().map(Check::schema).collect();
         tables.extend(needs_findings.then_some(Finding::SCHEMA));
         tables.sort_by_key(|schema| schema.name);
         tables.dedup_by_key(|schema| schema.name);
         // One read makes every summary, but only one stream.
-        let (streams, summaries): (Vec<&Schema>, Vec<&Schema>) = tables.into_iter().partition(|schema| analysis::is_stream(schema));
-        let reads: Vec<_> = streams.chunks(1).chain([&summaries[..]]).filter(|tables| !tables.is_empty()).collect();
+        let (streams, summaries): (Vec<&Schema>, Vec<&Schema>) =
+            tables.into_iter().partition(|schema| analysis::is_stream(schema));
+        let reads: Vec<_> =
+            streams.chunks(1).chain([&summaries[..]]).filter(|tables| !tables.is_empty()).collect();
         if reads.len() > 1 && inputs.total_size().is_none() {
-            return Err(Error::Usage("these checks read the input more than once, so it cannot be a pipe".into()));
+            return Err(Error::Usage(
+                "these checks read the input more than once, so it cannot be a pipe".into(),
+            ));
         }
         let mut findings = Vec::new();
         for (index, tables) in reads.into_iter().enumerate() {
             let only = (tables.len() == 1).then(|| tables[0].name);
             let options = self.reading.options(only.map(Into::into));
-            let mut streamed: Vec<_> = checks.iter_mut().filter(|check| Some(check.schema().name) == only).collect();
-            let report = while_reading(inputs, |progress| analysis::run(inputs, &options, progress, Some(&mut streamed)))?;
+            let mut streamed: Vec<_> =
+                checks.iter_mut().filter(|check| Some(check.schema().name) == only).collect();
+            let report = while_reading(inputs, |progress| {
+                analysis::run(inputs, &options, progress, Some(&mut streamed))
+            })?;
             if index == 0 {
                 self.reading.review(&report)?;
             }
-            for check in checks.iter_mut().filter(|check| tables.iter().any(|table| table.name == check.schema().name)) {
+            for check in checks
+                .iter_mut()
+                .filter(|check| tables.iter().any(|table| table.name == check.schema().name))
+            {
                 let rows = report.table(check.schema().name).map_or(&[][..], |table| table.rows());
                 rows.iter().try_for_each(|row| check.push(row)).map_err(Error::Output)?;
             }

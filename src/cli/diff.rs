@@ -41,20 +41,27 @@ pub(super) struct Diff {
 
 fn percent(text: &str) -> Result<f64, &'static str> {
     let number = text.trim_end_matches('%').parse().ok();
-    number.filter(|number: &f64| number.is_finite() && *number >= 0.0).ok_or("expected a percentage such as 5")
+    number
+        .filter(|number: &f64| number.is_finite() && *number >= 0.0)
+        .ok_or("expected a percentage such as 5")
 }
 
 impl Diff {
     pub(super) fn run(mut self) -> Result<ExitCode, Error> {
         let name = self.output.table.take();
         let own_table = name.clone().filter(|name| name == "diff.changes" || name == "findings");
-        let asked = name.as_deref().filter(|_| own_table.is_none()).map(|name| name.trim_start_matches("diff."));
+        let asked = name
+            .as_deref()
+            .filter(|_| own_table.is_none())
+            .map(|name| name.trim_start_matches("diff."));
         let asked = asked.map(analysis::table_named).transpose()?;
         let output = self.output.open(&input::find(&[&self.base, &self.new])?)?;
         let (mut base, mut new) = (self.read(&self.base, asked)?, self.read(&self.new, asked)?);
         let tables = diff::tables(&base, &new, asked)?;
         if let Some(judged) = tables.first().filter(|schema| diff::is_per_step(schema))
-            && [&base, &new].iter().all(|side| side.runs.len() == 1 && (1..=MOST_STEPS_READ).contains(&side.steps().len()))
+            && [&base, &new].iter().all(|side| {
+                side.runs.len() == 1 && (1..=MOST_STEPS_READ).contains(&side.steps().len())
+            })
         {
             base.by_step = self.read_by_step(&self.base, &base, judged)?;
             new.by_step = self.read_by_step(&self.new, &new, judged)?;
@@ -75,7 +82,9 @@ impl Diff {
 
     fn read(&self, path: &Path, asked: Option<&'static Schema>) -> Result<Side, Error> {
         // Steps and settings come from other tables, so only a stream is asked for by name.
-        let options = self.reading.options(asked.filter(|schema| analysis::is_stream(schema)).map(|schema| schema.name.into()));
+        let options = self.reading.options(
+            asked.filter(|schema| analysis::is_stream(schema)).map(|schema| schema.name.into()),
+        );
         let read_run = |run: &PathBuf| {
             let report = collect(&input::find(&[run])?, &options)?;
             self.reading.review(&report).map(|()| report)
@@ -90,8 +99,8 @@ impl Diff {
         if inputs.total_size().is_none() || side.runs.iter().any(|run| run.was_saved) {
             return Ok(Vec::new());
         }
-        let read_step = |_step: i128| {
-            let options = self.reading.options(Some(schema.name.into()));
+        let read_step = |step: i128| {
+            let options = self.reading.options(Some(schema.name.into())).step(step as u64);
             Ok(collect(&inputs, &options)?.table(schema.name).cloned())
         };
         side.steps().into_iter().map(read_step).filter_map(Result::transpose).collect()

@@ -52,7 +52,8 @@ impl OutputFlags {
     }
 
     pub(super) fn format(&self) -> Format {
-        let extension = self.destination.output.as_deref().and_then(Path::extension).and_then(|e| e.to_str());
+        let extension =
+            self.destination.output.as_deref().and_then(Path::extension).and_then(|e| e.to_str());
         self.destination.format.unwrap_or(match extension {
             Some("md") => Format::Markdown,
             Some(name) => clap::ValueEnum::from_str(name, true).unwrap_or_default(),

@@ -31,7 +31,12 @@ struct Watch {
     absence_counts: bool,
 }
 
-const fn watch(what: &'static str, table: &'static str, subject: &'static [&'static str], values: &'static [&'static str]) -> Watch {
+const fn watch(
+    what: &'static str,
+    table: &'static str,
+    subject: &'static [&'static str],
+    values: &'static [&'static str],
+) -> Watch {
     Watch { what, table, subject, values, absence_counts: false }
 }
 
@@ -47,12 +52,20 @@ pub(super) fn between(base: &Side, new: &Side) -> Vec<Changed> {
     let mut changes = Vec::new();
     for watch in WATCHED {
         let (before, after) = (watch.values(base), watch.values(new));
-        for subject in before.keys().chain(after.keys().filter(|subject| !before.contains_key(*subject))) {
+        for subject in
+            before.keys().chain(after.keys().filter(|subject| !before.contains_key(*subject)))
+        {
             let (base, new) = (before.get(subject), after.get(subject));
             if base != new && (watch.absence_counts || (base.is_some() && new.is_some())) {
-                let show = |values: Option<&BTreeSet<String>>| values.map(|values| listed(values, 6));
+                let show =
+                    |values: Option<&BTreeSet<String>>| values.map(|values| listed(values, 6));
                 let subject = Some(subject.clone()).filter(|subject| !subject.is_empty());
-                changes.push(Changed { what: watch.what, subject, base: show(base), new: show(new) });
+                changes.push(Changed {
+                    what: watch.what,
+                    subject,
+                    base: show(base),
+                    new: show(new),
+                });
             }
         }
     }
@@ -62,11 +75,17 @@ pub(super) fn between(base: &Side, new: &Side) -> Vec<Changed> {
 impl Watch {
     fn values(&self, side: &Side) -> BTreeMap<String, BTreeSet<String>> {
         let join = |row: &Record, columns: &[&str], separator: &str| {
-            let known = columns.iter().map(|name| row.get(name)).filter(|value| **value != Value::Unknown);
+            let known =
+                columns.iter().map(|name| row.get(name)).filter(|value| **value != Value::Unknown);
             known.map(Value::to_string).collect::<Vec<_>>().join(separator)
         };
         let mut values = BTreeMap::<_, BTreeSet<_>>::new();
-        for row in side.runs.iter().filter_map(|run| run.table(self.table)).flat_map(|table| table.records()) {
+        for row in side
+            .runs
+            .iter()
+            .filter_map(|run| run.table(self.table))
+            .flat_map(|table| table.records())
+        {
             let value = join(&row, self.values, "/");
             if !value.is_empty() {
                 values.entry(join(&row, self.subject, " ")).or_default().insert(value);

@@ -56,7 +56,10 @@ impl Comparison {
         };
         let rows = self.rows.iter().filter(is_sizeable).filter(|_| self.rows.len() > 1);
         let fails = move |row: &&Change| {
-            let is_over = row.base.zip(row.new).is_some_and(|(base, new)| (new - base) * 100.0 > base * limit_pct * (1.0 + 1e-12));
+            let is_over = row
+                .base
+                .zip(row.new)
+                .is_some_and(|(base, new)| (new - base) * 100.0 > base * limit_pct * (1.0 + 1e-12));
             self.judged && is_over && row.is_beyond_noise()
         };
         [&self.total].into_iter().chain(rows).filter(fails)
@@ -78,14 +81,33 @@ impl Comparison {
             amount("new", "The cost after."),
             amount("change", "`new` less `base`."),
             Column::new("change_pct", "The change as a share of `base`.", Kind::Float),
-            amount("noise", "How large a change can be by chance, if there is anything to judge that by."),
-            Column::new("verdict", "`slower`, `faster`, `more`, `less`, `same`, `noise`, `added` or `removed`.", Kind::Text),
+            amount(
+                "noise",
+                "How large a change can be by chance, if there is anything to judge that by.",
+            ),
+            Column::new(
+                "verdict",
+                "`slower`, `faster`, `more`, `less`, `same`, `noise`, `added` or `removed`.",
+                Kind::Text,
+            ),
         ];
         let columns = key_columns(self.source).copied().chain(compared).collect();
         let row = |change: &Change| {
-            let numbers = [change.base, change.new, Some(change.amount()), change.percent(), change.noise.map(|noise| noise.size)];
+            let numbers = [
+                change.base,
+                change.new,
+                Some(change.amount()),
+                change.percent(),
+                change.noise.map(|noise| noise.size),
+            ];
             let numbers = numbers.map(|number| number.value().into_owned());
-            change.key.iter().cloned().chain(numbers).chain([Value::Text(change.verdict(self.is_time()).into())]).collect()
+            change
+                .key
+                .iter()
+                .cloned()
+                .chain(numbers)
+                .chain([Value::Text(change.verdict(self.is_time()).into())])
+                .collect()
         };
         let about = "Rows matched by key, those that changed most first.";
         Table::new(leaked_schema(self.name(), about, columns), self.rows.iter().map(row).collect())
@@ -97,7 +119,11 @@ fn total(source: &Schema, base: &Costs, new: &Costs) -> Change {
     let mut total = Change::new(Vec::new(), Some(base.total), Some(new.total));
     if !super::costs::adds_up(source) {
         let shared = |own: &Costs, other: &Costs| {
-            own.rows.iter().filter(|(text, _)| other.rows.contains_key(*text)).map(|(_, (_, cost))| cost.value).reduce(|a, b| a + b)
+            own.rows
+                .iter()
+                .filter(|(text, _)| other.rows.contains_key(*text))
+                .map(|(_, (_, cost))| cost.value)
+                .reduce(|a, b| a + b)
         };
         if let both @ (Some(_), Some(_)) = (shared(base, new), shared(new, base)) {
             (total.base, total.new) = both;
@@ -108,7 +134,8 @@ fn total(source: &Schema, base: &Costs, new: &Costs) -> Change {
 
 impl Change {
     fn new(key: Vec<Value<'static>>, base: Option<Cost>, new: Option<Cost>) -> Self {
-        let noise = Noise::between(base.and_then(|cost| cost.noise), new.and_then(|cost| cost.noise));
+        let noise =
+            Noise::between(base.and_then(|cost| cost.noise), new.and_then(|cost| cost.noise));
         Self { key, base: base.map(|cost| cost.value), new: new.map(|cost| cost.value), noise }
     }
 
@@ -133,8 +160,20 @@ impl Change {
             (_, None, _) => "removed",
             _ if self.amount() == 0.0 => "same",
             _ if !self.is_beyond_noise() => "noise",
-            (.., true) => if is_time { "slower" } else { "more" },
-            (.., false) => if is_time { "faster" } else { "less" },
+            (.., true) => {
+                if is_time {
+                    "slower"
+                } else {
+                    "more"
+                }
+            }
+            (.., false) => {
+                if is_time {
+                    "faster"
+                } else {
+                    "less"
+                }
+            }
         }
     }
 }

@@ -45,7 +45,8 @@ pub(super) enum Basis {
 }
 
 pub(super) fn key_columns(schema: &Schema) -> impl Iterator<Item = &Column> {
-    let tells_apart = |column: &&Column| !REPEATS.contains(&column.name) && !ACCIDENTS.contains(&column.name);
+    let tells_apart =
+        |column: &&Column| !REPEATS.contains(&column.name) && !ACCIDENTS.contains(&column.name);
     schema.columns.iter().filter(|column| column.role == Role::Key).filter(tells_apart)
 }
 
@@ -68,7 +69,10 @@ impl Costs {
             let steps = if per_step { steps_of(run).len().max(1) } else { 1 };
             Some(Self::of(run.table(schema.name)?, steps as f64))
         };
-        Self { per_step, ..Self::over(runs.iter().filter_map(of_run).collect(), adds_up(schema), Basis::Runs) }
+        Self {
+            per_step,
+            ..Self::over(runs.iter().filter_map(of_run).collect(), adds_up(schema), Basis::Runs)
+        }
     }
 
     pub(super) fn over_steps(steps: &[Table]) -> Self {
@@ -81,19 +85,34 @@ impl Costs {
         let mut costs = Self::default();
         let mut groups = IndexMap::<Vec<String>, (Vec<Value>, Vec<Cost>)>::new();
         for row in table.records() {
-            let Some(value) = cost_column(schema).and_then(|cost| row.number(cost.name)).filter(|value| value.is_finite()) else {
+            let Some(value) = cost_column(schema)
+                .and_then(|cost| row.number(cost.name))
+                .filter(|value| value.is_finite())
+            else {
                 costs.unknown_rows += 1;
                 continue;
             };
             let calls = row.number("calls").filter(|&calls| calls > 1.0);
-            let size = row.number("stddev_ns").zip(calls).map(|(deviation, calls)| 2.0 * deviation * calls.sqrt() / steps);
-            let cost = Cost { value: value / steps, noise: size.map(|size| Noise { size, basis: Basis::StandardError }) };
-            let key: Vec<_> = key_columns(schema).map(|column| row.get(column.name).clone()).collect();
-            let group = groups.entry(key.iter().map(Value::to_string).collect()).or_insert((key, Vec::new()));
+            let size = row
+                .number("stddev_ns")
+                .zip(calls)
+                .map(|(deviation, calls)| 2.0 * deviation * calls.sqrt() / steps);
+            let cost = Cost {
+                value: value / steps,
+                noise: size.map(|size| Noise { size, basis: Basis::StandardError }),
+            };
+            let key: Vec<_> =
+                key_columns(schema).map(|column| row.get(column.name).clone()).collect();
+            let group = groups
+                .entry(key.iter().map(Value::to_string).collect())
+                .or_insert((key, Vec::new()));
             group.1.push(cost);
         }
-        let combine = |parts: &[Cost]| if adds_up(schema) { Cost::sum(parts) } else { Cost::mean(parts, Basis::RepeatedRows) };
-        costs.rows = groups.into_iter().map(|(text, (key, parts))| (text, (key, combine(&parts)))).collect();
+        let combine = |parts: &[Cost]| {
+            if adds_up(schema) { Cost::sum(parts) } else { Cost::mean(parts, Basis::RepeatedRows) }
+        };
+        costs.rows =
+            groups.into_iter().map(|(text, (key, parts))| (text, (key, combine(&parts)))).collect();
         costs.total = Cost::sum(&costs.rows.values().map(|(_, cost)| *cost).collect::<Vec<_>>());
         costs
     }
@@ -103,8 +122,13 @@ impl Costs {
         let mut rows = IndexMap::new();
         for (text, (key, _)) in samples.iter().flat_map(|sample| &sample.rows) {
             rows.entry(text.clone()).or_insert_with(|| {
-                let in_sample = |sample: &Self| sample.rows.get(text).map(|(_, cost)| *cost).or(adds_up.then(Cost::default));
-                (key.clone(), Cost::mean(&samples.iter().filter_map(in_sample).collect::<Vec<_>>(), basis))
+                let in_sample = |sample: &Self| {
+                    sample.rows.get(text).map(|(_, cost)| *cost).or(adds_up.then(Cost::default))
+                };
+                (
+                    key.clone(),
+                    Cost::mean(&samples.iter().filter_map(in_sample).collect::<Vec<_>>(), basis),
+                )
             });
         }
         let totals: Vec<_> = samples.iter().map(|sample| sample.total).collect();
@@ -117,15 +141,20 @@ impl Cost {
     fn sum(parts: &[Self]) -> Self {
         // The parts vary independently, so their noise adds up as squares.
         let noises = parts.iter().filter_map(|part| part.noise);
-        let noise = noises.reduce(|a, b| Noise { size: a.size.hypot(b.size), basis: a.basis.min(b.basis) });
+        let noise =
+            noises.reduce(|a, b| Noise { size: a.size.hypot(b.size), basis: a.basis.min(b.basis) });
         Self { value: parts.iter().map(|part| part.value).sum(), noise }
     }
 
     fn mean(repeats: &[Self], basis: Basis) -> Self {
         let [_, _, ..] = repeats else { return repeats.first().copied().unwrap_or_default() };
         let values = repeats.iter().map(|repeat| repeat.value);
-        let size = values.clone().fold(f64::MIN, f64::max) - values.clone().fold(f64::MAX, f64::min);
-        Self { value: values.sum::<f64>() / repeats.len() as f64, noise: Some(Noise { size, basis }) }
+        let size =
+            values.clone().fold(f64::MIN, f64::max) - values.clone().fold(f64::MAX, f64::min);
+        Self {
+            value: values.sum::<f64>() / repeats.len() as f64,
+            noise: Some(Noise { size, basis }),
+        }
     }
 }
 
@@ -133,7 +162,9 @@ impl Noise {
     /// The noise of a difference: the wider range, or twice the standard error of both.
     pub(super) fn between(base: Option<Self>, new: Option<Self>) -> Option<Self> {
         base.into_iter().chain(new).reduce(|a, b| match (a.basis, b.basis) {
-            (Basis::StandardError, Basis::StandardError) => Self { size: a.size.hypot(b.size), ..a },
+            (Basis::StandardError, Basis::StandardError) => {
+                Self { size: a.size.hypot(b.size), ..a }
+            }
             _ if b.size > a.size => b,
             _ => a,
         })

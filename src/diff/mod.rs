@@ -40,7 +40,8 @@ impl Side {
 
 fn steps_of(run: &Report) -> Vec<i128> {
     let cells = run.table(STEPS_TABLE).into_iter().flat_map(Table::records);
-    let steps: std::collections::BTreeSet<_> = cells.filter_map(|row| row.number("step")).map(|step| step as i128).collect();
+    let steps: std::collections::BTreeSet<_> =
+        cells.filter_map(|row| row.number("step")).map(|step| step as i128).collect();
     steps.into_iter().collect()
 }
 
@@ -51,12 +52,16 @@ fn cost_column(schema: &Schema) -> Option<&Column> {
 /// The tables of `report` that have a cost, the most telling first.
 fn comparable(report: &Report) -> Vec<&Table> {
     let has_costs = |table: &&Table| {
-        cost_column(table.schema()).is_some_and(|cost| table.records().any(|row| row.number(cost.name).is_some()))
+        cost_column(table.schema())
+            .is_some_and(|cost| table.records().any(|row| row.number(cost.name).is_some()))
     };
     let mut tables: Vec<_> = report.tables().iter().filter(has_costs).collect();
     tables.sort_by_key(|table| {
         let is_time = cost_column(table.schema()).is_some_and(|cost| cost.unit.nanos().is_some());
-        (MAIN_TABLES.iter().position(|name| *name == table.schema().name).unwrap_or(usize::MAX), !is_time)
+        (
+            MAIN_TABLES.iter().position(|name| *name == table.schema().name).unwrap_or(usize::MAX),
+            !is_time,
+        )
     });
     tables
 }
@@ -66,24 +71,42 @@ pub(crate) fn main_table(report: &Report) -> Option<&Table> {
 }
 
 /// The tables to compare, of which the first is judged.
-pub(crate) fn tables(base: &Side, new: &Side, asked: Option<&'static Schema>) -> Result<Vec<&'static Schema>, Error> {
+pub(crate) fn tables(
+    base: &Side,
+    new: &Side,
+    asked: Option<&'static Schema>,
+) -> Result<Vec<&'static Schema>, Error> {
     if let Some(schema) = asked {
         let name = schema.name;
         return match (cost_column(schema), [base, new].into_iter().find(|side| !side.has(name))) {
             (None, _) => Err(Error::Usage(format!("`{name}` has no cost to compare"))),
-            (_, Some(side)) => Err(Error::unusable(&side.name, format!("it has no rows for `{name}`"))),
+            (_, Some(side)) => {
+                Err(Error::unusable(&side.name, format!("it has no rows for `{name}`")))
+            }
             _ => Ok(vec![schema]),
         };
     }
-    let names = |side: &Side| side.runs.iter().take(1).flat_map(comparable).map(Table::schema).collect::<Vec<_>>();
+    let names = |side: &Side| {
+        side.runs.iter().take(1).flat_map(comparable).map(Table::schema).collect::<Vec<_>>()
+    };
     let shared: Vec<_> = names(base).into_iter().filter(|schema| new.has(schema.name)).collect();
-    let is_nccl = |side: &Side| side.runs.iter().any(|run| run.tables().iter().any(|table| table.schema().name == "nccl.ranks"));
+    let is_nccl = |side: &Side| {
+        side.runs
+            .iter()
+            .any(|run| run.tables().iter().any(|table| table.schema().name == "nccl.ranks"))
+    };
     if shared.is_empty() && !(is_nccl(base) && is_nccl(new)) {
         let holds = |side: &Side| match names(side) {
             tables if tables.is_empty() => format!("{} has no table with a cost", side.name),
-            tables => format!("{} has {}", side.name, listed(tables.iter().map(|schema| schema.name), 3)),
+            tables => {
+                format!("{} has {}", side.name, listed(tables.iter().map(|schema| schema.name), 3))
+            }
         };
-        return Err(Error::Usage(format!("the inputs are not of one kind: {}, and {}", holds(base), holds(new))));
+        return Err(Error::Usage(format!(
+            "the inputs are not of one kind: {}, and {}",
+            holds(base),
+            holds(new)
+        )));
     }
     Ok(shared)
 }

@@ -14,27 +14,47 @@ pub(super) const SLOWER: Rule = Rule::new(
      than the limit and more than its noise.",
 );
 
-pub(super) fn add(base: &Side, new: &Side, comparisons: &[Comparison], limit_pct: Option<f64>, report: &mut Report) {
+pub(super) fn add(
+    base: &Side,
+    new: &Side,
+    comparisons: &[Comparison],
+    limit_pct: Option<f64>,
+    report: &mut Report,
+) {
     let judged = || comparisons.iter().filter(|comparison| comparison.judged);
     let (base_steps, new_steps) = (base.steps().len(), new.steps().len());
     if base_steps != new_steps {
-        let outcome = if base_steps.min(new_steps) > 0 { "times are compared per step" } else { "totals are compared" };
+        let outcome = if base_steps.min(new_steps) > 0 {
+            "times are compared per step"
+        } else {
+            "totals are compared"
+        };
         let (before, after) = (counted(base_steps, "step"), counted(new_steps, "step"));
-        report.warnings.push(format!("{} has {before} and {} has {after}; {outcome}", base.name, new.name));
+        report
+            .warnings
+            .push(format!("{} has {before} and {} has {after}; {outcome}", base.name, new.name));
     }
     for comparison in judged().filter(|comparison| comparison.unknown_rows > 0) {
         let rows = counted(comparison.unknown_rows, "row");
-        report.warnings.push(format!("{}: {rows} with an unknown cost not compared", comparison.source.name));
+        report
+            .warnings
+            .push(format!("{}: {rows} with an unknown cost not compared", comparison.source.name));
     }
     report.add_facts([("Base", describe(base)), ("New", describe(new))]);
     for (comparison, label) in judged().zip(["Total", "Step time"]) {
         let per_step = if comparison.per_step { " per step" } else { "" };
-        let summary = format!("{}{per_step}: {}", comparison.source.name, summarise(comparison, &comparison.total));
+        let summary = format!(
+            "{}{per_step}: {}",
+            comparison.source.name,
+            summarise(comparison, &comparison.total)
+        );
         report.add_facts([(label, summary)]);
     }
     report.add_facts(comparisons.first().map(|main| ("Noise", noise(main))));
     if let Some(limit) = limit_pct {
-        report.findings.extend(judged().flat_map(|table| table.failures(limit).map(move |row| finding(table, row, limit, new))));
+        report.findings.extend(judged().flat_map(|table| {
+            table.failures(limit).map(move |row| finding(table, row, limit, new))
+        }));
         let verdict = match report.findings.len() {
             0 => format!("pass: nothing is over {limit}% worse and beyond its noise"),
             failures => format!("FAIL: {} over {limit}% worse", counted(failures, "measure")),
@@ -43,18 +63,30 @@ pub(super) fn add(base: &Side, new: &Side, comparisons: &[Comparison], limit_pct
     }
     if let Some(main) = comparisons.first() {
         let schema = report.tables()[0].schema();
-        report.show(schema, "Largest changes", &schema.columns.iter().map(|column| column.name).collect::<Vec<_>>());
+        report.show(
+            schema,
+            "Largest changes",
+            &schema.columns.iter().map(|column| column.name).collect::<Vec<_>>(),
+        );
         let is_size = main.unit == profsift_formats::Unit::Bytes;
-        report.screen.extend(is_size.then(|| Block::Note("These inputs measure no time, so bytes are compared.".into())));
+        report.screen.extend(
+            is_size.then(|| {
+                Block::Note("These inputs measure no time, so bytes are compared.".into())
+            }),
+        );
         let left_out = "GPU work that belongs to no step is not compared.";
-        report.screen.extend((!base.by_step.is_empty() && !new.by_step.is_empty()).then(|| Block::Note(left_out.into())));
+        report.screen.extend(
+            (!base.by_step.is_empty() && !new.by_step.is_empty())
+                .then(|| Block::Note(left_out.into())),
+        );
     }
     report.show(Changed::SCHEMA, "Also changed", &["what", "subject", "base", "new"]);
 }
 
 fn describe(side: &Side) -> String {
     let runs = (side.runs.len() > 1).then(|| counted(side.runs.len(), "run"));
-    let steps = Some(side.steps().len()).filter(|&steps| steps > 0).map(|steps| counted(steps, "step"));
+    let steps =
+        Some(side.steps().len()).filter(|&steps| steps > 0).map(|steps| counted(steps, "step"));
     [side.name.clone()].into_iter().chain(runs).chain(steps).collect::<Vec<_>>().join(", ")
 }
 
@@ -70,18 +102,34 @@ fn summarise(comparison: &Comparison, change: &Change) -> String {
 
 fn noise(comparison: &Comparison) -> String {
     match comparison.total.noise {
-        Some(noise) => format!("{} on the total, from {}", comparison.unit.humanize(noise.size), noise.basis.describe()),
-        None => "nothing to judge it by, so any change counts; `profile --repeat` gives a range".into(),
+        Some(noise) => format!(
+            "{} on the total, from {}",
+            comparison.unit.humanize(noise.size),
+            noise.basis.describe()
+        ),
+        None => {
+            "nothing to judge it by, so any change counts; `profile --repeat` gives a range".into()
+        }
     }
 }
 
 fn finding(comparison: &Comparison, change: &Change, limit: f64, new: &Side) -> Finding {
-    let key: Vec<_> = change.key.iter().filter(|value| **value != Value::Unknown).map(Value::to_string).collect();
-    let subject = if key.is_empty() { format!("the total of {}", comparison.source.name) } else { key.join(" ") };
+    let key: Vec<_> =
+        change.key.iter().filter(|value| **value != Value::Unknown).map(Value::to_string).collect();
+    let subject = if key.is_empty() {
+        format!("the total of {}", comparison.source.name)
+    } else {
+        key.join(" ")
+    };
     let noise = match change.noise {
         Some(noise) => format!("its noise is {}", comparison.unit.humanize(noise.size)),
         None => "there is nothing to judge its noise by".into(),
     };
     let message = format!("{}. The limit is {limit}%, and {noise}.", summarise(comparison, change));
-    SLOWER.found(Severity::Error, subject, message, [format!("{} of {}", comparison.source.name, new.name)])
+    SLOWER.found(
+        Severity::Error,
+        subject,
+        message,
+        [format!("{} of {}", comparison.source.name, new.name)],
+    )
 }

@@ -61,7 +61,12 @@ pub(super) fn cannot_open(path: &Path, error: &io::Error) -> Error {
 
 impl Source {
     pub(super) fn named(path: &Path) -> Self {
-        Self { name: path.to_string_lossy().into(), path: Some(path.to_owned()), size: None, in_folder: false }
+        Self {
+            name: path.to_string_lossy().into(),
+            path: Some(path.to_owned()),
+            size: None,
+            in_folder: false,
+        }
     }
 }
 

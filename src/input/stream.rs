@@ -143,8 +143,13 @@ pub(crate) fn read_small_text(path: &Path) -> Result<String, Error> {
     let read = stream.by_ref().take(LARGEST + 1).read_to_end(&mut bytes);
     match stream.damage() {
         Some(damage) => Err(Error::unusable(&source.name, damage)),
-        None if read.is_ok_and(|length| length as u64 <= LARGEST) => Ok(String::from_utf8_lossy(&bytes).into_owned()),
-        None => Err(Error::unusable(&source.name, format!("it is larger than the limit of {} MiB", LARGEST >> 20))),
+        None if read.is_ok_and(|length| length as u64 <= LARGEST) => {
+            Ok(String::from_utf8_lossy(&bytes).into_owned())
+        }
+        None => Err(Error::unusable(
+            &source.name,
+            format!("it is larger than the limit of {} MiB", LARGEST >> 20),
+        )),
     }
 }
 

@@ -54,7 +54,8 @@ pub(super) fn other_tables(report: &Report) -> Option<String> {
         .map(|(schema, _)| schema.name)
         .collect();
     let more = counted(names.len(), "more table");
-    (!names.is_empty() && !report.is_complete).then(|| format!("{more}, for --table: {}", names.join(", ")))
+    (!names.is_empty() && !report.is_complete)
+        .then(|| format!("{more}, for --table: {}", names.join(", ")))
 }
 
 fn draw(report: &Report, width: usize, rows: usize, spaced: bool) -> String {

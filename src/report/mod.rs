@@ -10,8 +10,8 @@ pub(crate) use condition::{Comparison, Condition, operand};
 pub(crate) use finding::{Finding, Place, Rule, Severity};
 pub(crate) use query::{Query, Selection};
 pub(crate) use screen::{Block, counted, listed};
-pub(crate) use table::{Record, RowSink, column_index, leaked_schema};
 pub use table::Table;
+pub(crate) use table::{Record, RowSink, column_index, leaked_schema};
 
 use profsift_formats::{Row, Schema};
 

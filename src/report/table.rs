@@ -84,7 +84,11 @@ impl<'a> Record<'a> {
 }
 
 /// A schema that is only known at run time. It lives until the end, and a command makes few.
-pub(crate) fn leaked_schema(name: String, about: &'static str, columns: Vec<Column>) -> &'static Schema {
+pub(crate) fn leaked_schema(
+    name: String,
+    about: &'static str,
+    columns: Vec<Column>,
+) -> &'static Schema {
     Box::leak(Box::new(Schema::new(name.leak(), about, columns.leak())))
 }
 

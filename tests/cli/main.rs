@@ -2,8 +2,10 @@
 
 mod harness;
 
+mod check;
 mod input;
 mod nccl;
+mod nccl_findings;
 mod nccl_pairing;
 mod nccl_replay;
 mod output;

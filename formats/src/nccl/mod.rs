@@ -9,7 +9,9 @@ mod tuner;
 pub use calls::{Call, CopyEngineTuning, SymmetricTuning, Tuning};
 pub use fields::{Host, InitStage, Level, Transport};
 pub use framing::{Body, Record, records, whole_call_or_tuning};
-pub use setup::{Banner, CommEnd, Direction, Init, Link, LinkKind, Network, Setting};
+pub use setup::{
+    Banner, CommEnd, Direction, Init, Link, LinkKind, Network, NoDevice, P2pDisabled, Setting,
+};
 pub use tuner::{
     Channels, Heading, Layout, Thresholds, TunerAlgorithms, TunerCost, TunerCosts, TunerPlugin,
     TunerThreads,
@@ -55,6 +57,8 @@ pub enum Message<'a> {
     CommEnd(CommEnd<'a>),
     Setting(Setting<'a>),
     Network(Network<'a>),
+    NoDevice(NoDevice<'a>),
+    P2pDisabled(P2pDisabled),
     Banner(Banner<'a>),
     Layout(Layout<'a>),
     Channels(Channels),

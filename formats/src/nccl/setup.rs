@@ -54,6 +54,29 @@ pub struct Network<'a> {
     pub name: &'a str,
 }
 
+/// NCCL looked for an InfiniBand or RoCE device in vain.
+#[derive(Format, Debug)]
+#[format(name = "nccl.no_device")]
+#[format(line = "NET/{network} : No device found{!}{..}", example = "NET/IB : No device found.")]
+pub struct NoDevice<'a> {
+    /// The network.
+    pub network: &'a str,
+}
+
+/// Two GPUs are wired together, and the driver does not let them exchange data.
+#[derive(Format, Debug)]
+#[format(name = "nccl.p2p_disabled")]
+#[format(
+    line = "P2P is disabled between {_:text}GPUs {first} and {second}.{..}",
+    example = "P2P is disabled between connected GPUs 1 and 0. You can repress this message"
+)]
+pub struct P2pDisabled {
+    /// One GPU.
+    pub first: u32,
+    /// The other.
+    pub second: u32,
+}
+
 /// A rank starts to join a communicator, or has joined it.
 #[derive(Format, Debug)]
 #[format(name = "nccl.init")]

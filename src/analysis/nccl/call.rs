@@ -6,8 +6,11 @@ use std::sync::Arc;
 use profsift_formats::nccl::{Call, CopyEngineTuning, SymmetricTuning, Tuning};
 use profsift_formats::{Cell, Kind, Printed, Value};
 use profsift_model::nccl::{Algorithm, Protocol};
+use profsift_model::units::with_commas;
 use profsift_model::{Collective, DataType, ReduceOp};
 use serde::{Deserialize, Serialize};
+
+use crate::analysis::hang::{self, CallId};
 
 /// A name that profsift knows, or else the log's own in lower case.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -114,6 +117,38 @@ impl Shape {
     pub(super) fn of(call: &Call) -> Self {
         let &Call { routine, count, datatype, nranks, reduce_op, root, .. } = call;
         Self { routine: Routine::from_log(routine), count, datatype, nranks, reduce_op, root }
+    }
+
+    /// Leaves out the reduction and the root where they mean nothing, since ranks may differ there.
+    pub(super) fn call_id(&self) -> CallId {
+        let Self { routine, count, datatype, reduce_op, root, .. } = self;
+        let name = match routine {
+            Named::Known(known) => known.name(),
+            Named::Other(name) => name.as_str(),
+        };
+        let means = |test: fn(Collective) -> bool| routine.known().is_some_and(test);
+        let reduction = if means(Collective::reduces) { reduce_op.name() } else { "" };
+        let root = if means(Collective::has_root) { *root as u64 } else { 0 };
+        let words = [name, datatype.name(), reduction]
+            .into_iter()
+            .flat_map(|word| word.as_bytes().chunks(8));
+        let words =
+            words.map(|word| word.iter().fold(0, |packed, &byte| packed << 8 | u64::from(byte)));
+        hang::call_id(words.chain([count.unwrap_or(u64::MAX), root]))
+    }
+
+    /// `reduce of 1,024 float32, max, root 3`.
+    pub(super) fn describe(&self) -> String {
+        let count = self.count.map(|count| with_commas(count.into()) + " ").unwrap_or_default();
+        let mut text = format!("{} of {count}{}", self.routine.value(), self.datatype);
+        let routine = self.routine.known();
+        if routine.is_some_and(Collective::reduces) && self.reduce_op != ReduceOp::Sum {
+            text += &format!(", {}", self.reduce_op);
+        }
+        if routine.is_some_and(Collective::has_root) {
+            text += &format!(", root {}", self.root);
+        }
+        text
     }
 
     /// The count times the size of an element.

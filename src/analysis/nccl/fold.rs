@@ -8,17 +8,18 @@ use profsift_model::nccl::{Algorithm, Version};
 
 use super::UNREAD;
 use super::call::{Choice, Named, Shape};
-use super::hosts::{Hosts, Origin};
+use super::hosts::{Hosts, Origin, Sighting};
 use super::pairing::{Context, Pairing, Waiting};
-use super::process::{CommIndex, Process};
+use super::process::{CommIndex, NO_IB_DEVICE, P2P_DISABLED, Process};
 use super::scan::{Event, What, frequent};
 use super::streams::{CallRow, Held, HeldCall, HeldWarning, WarningRow};
 use super::summary::{Logged, Paired, Summary, only_version};
 use super::tuners::{Owner, Tuners};
 use crate::Error;
 use crate::analysis::coverage::Tally;
+use crate::analysis::hang::{CallId, UNKNOWN_CALL};
 use crate::analysis::read::Reading;
-use crate::report::{Place, counted};
+use crate::report::{Finding, Place, counted};
 
 pub(in crate::analysis) struct Fold<'a, 'r> {
     reading: &'a Reading<'a, 'r>,
@@ -30,6 +31,9 @@ pub(in crate::analysis) struct Fold<'a, 'r> {
     unread: u64,
     /// Lines that Ray marked as standing for others.
     repeated: u64,
+    lost_records: bool,
+    /// Each shape's id, if the calls' order is to be kept.
+    call_ids: Option<Vec<CallId>>,
     taken: Vec<Waiting>,
     held_calls: Option<Held<HeldCall>>,
     held_warnings: Option<Held<HeldWarning>>,
@@ -61,6 +65,8 @@ impl<'a, 'r> Fold<'a, 'r> {
             calls: 0,
             unread: 0,
             repeated: 0,
+            lost_records: false,
+            call_ids: reading.request.wants::<Finding>().then(Vec::new),
             taken: Vec::new(),
             held_calls: Held::when(reading.request.streams::<CallRow>()),
             held_warnings: Held::when(reading.request.streams::<WarningRow>()),
@@ -76,6 +82,7 @@ impl<'a, 'r> Fold<'a, 'r> {
         for event in events {
             let origin = event.origin.as_ref();
             let process = origin.map_or(0, |origin| self.hosts.identify(origin));
+            self.lost_records |= origin.is_some_and(|origin| origin.sighting == Sighting::Glued);
             if process >= self.running.len() {
                 self.add_processes(process, origin);
             }
@@ -106,6 +113,7 @@ impl<'a, 'r> Fold<'a, 'r> {
         for (number, process) in self.summary.processes.iter_mut().enumerate() {
             process.host = self.hosts.name(number).map(Into::into);
             process.version = process.version.or(file_version);
+            process.file_lost_records = self.lost_records;
             let owner = Owner { process, version: process.version };
             self.running[number].tuners.finish(&mut self.summary.scenes, &owner);
         }
@@ -137,14 +145,28 @@ impl<'a, 'r> Fold<'a, 'r> {
         let shape_number = self.summary.count_call(shape);
         let (running, comms) =
             (&mut self.running[at.process], &mut self.summary.processes[at.process].comms);
-        let comm = running.comms.find(comms, address);
+        let comm = running.comms.find(
+            comms,
+            address,
+            shape.nranks,
+            at.origin.and_then(|origin| origin.device),
+        );
         let tid = at.origin.map_or(0, |origin| origin.tid);
         let call =
             Waiting { number: self.calls, op_count, shape: shape_number, comm: comm as u32, tid };
         self.calls += 1;
         if at.origin.is_some() && !shape.routine.is_point_to_point() {
             running.pairing.wait(call, comms[comm].rank());
+            if let Some(ids) = &mut self.call_ids {
+                ids.resize(ids.len().max(shape_number as usize + 1), UNKNOWN_CALL);
+                let id = &mut ids[shape_number as usize];
+                if *id == UNKNOWN_CALL {
+                    *id = shape.call_id();
+                }
+                comms[comm].sequence.push(*id, at.line, op_count);
+            }
         }
+        self.lost_records |= at.origin.is_none();
         if let Some(held) = &mut self.held_calls {
             held.push(HeldCall::new(at.process, at.origin, &call, at.line));
         }
@@ -194,6 +216,9 @@ impl<'a, 'r> Fold<'a, 'r> {
     #[inline(never)]
     fn record(&mut self, record: &Record, text: &str, at: At, tally: &mut Tally) {
         self.repeated += u64::from(record.repeated);
+        let is_lost_call =
+            matches!(&record.body, Body::NearMiss(miss) if miss.format == Call::SCHEMA.name);
+        self.lost_records |= record.torn || record.repeated || is_lost_call;
         match &record.body {
             Body::Info(message) => match frequent(message) {
                 Some(what) => self.event(&what, at, tally),
@@ -218,7 +243,11 @@ impl<'a, 'r> Fold<'a, 'r> {
         running.tuners.read(message, tid, &mut self.summary.scenes);
         match message {
             Message::Init(init) => running.comms.init(&mut process.comms, init, at.line),
-            Message::CommEnd(end) => running.comms.end(end.comm.as_str()),
+            Message::CommEnd(end) => running.comms.end(&mut process.comms, end),
+            Message::NoDevice(missing) if missing.network == "IB" => {
+                process.hints.add(NO_IB_DEVICE, at.line)
+            }
+            Message::P2pDisabled(_) => process.hints.add(P2P_DISABLED, at.line),
             Message::Link(link) => process.links.add(&link.transport.value().to_string(), at.line),
             Message::Network(network) => process.networks.add(network.name, at.line),
             Message::Setting(setting) => {

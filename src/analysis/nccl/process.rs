@@ -3,9 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use profsift_formats::nccl::{Init, InitStage};
+use profsift_formats::nccl::{CommEnd, Init, InitStage};
 use profsift_model::nccl::Version;
 use serde::{Deserialize, Serialize};
+
+use super::sequence::Sequence;
+use crate::report::Place;
+
+pub(super) const NO_IB_DEVICE: &str = "no InfiniBand device found";
+pub(super) const P2P_DISABLED: &str = "the driver has P2P disabled";
 
 /// One process, as seen in one file.
 #[derive(Default, Serialize, Deserialize)]
@@ -21,6 +27,10 @@ pub(super) struct Process {
     pub(super) networks: Sightings,
     /// Each `NAME=VALUE`.
     pub(super) settings: Sightings,
+    /// Lines that explain a slow transport.
+    pub(super) hints: Sightings,
+    /// Whether its file has torn records, or is known to lack some.
+    pub(super) file_lost_records: bool,
 }
 
 /// One rank's view of a communicator.
@@ -29,6 +39,13 @@ pub(super) struct Comm {
     pub(super) address: Box<str>,
     /// Unknown where the log has calls and no `INIT` lines.
     pub(super) member: Option<Member>,
+    pub(super) nranks: u32,
+    /// The rank's device, or else the current one at its first call.
+    pub(super) device: Option<i32>,
+    /// Only kept when findings are wanted.
+    pub(super) sequence: Sequence,
+    /// Destroying a communicator waits for its calls; aborting it does not.
+    pub(super) was_destroyed: bool,
 }
 
 /// What a rank's `Init` lines say.
@@ -39,6 +56,10 @@ pub(super) struct Member {
     pub(super) device: i32,
     pub(super) bus_id: Option<Box<str>>,
     pub(super) comm_id: Option<Box<str>>,
+    /// The place of the communicator that it was split from, among its process's.
+    pub(super) parent: Option<usize>,
+    pub(super) split_count: Option<u32>,
+    pub(super) color: Option<i64>,
     pub(super) start_line: Option<u64>,
     pub(super) complete_line: Option<u64>,
 }
@@ -64,8 +85,18 @@ impl Sightings {
         }
     }
 
+    pub(super) fn has(&self, text: &str) -> bool {
+        self.0.iter().any(|seen| *seen.text == *text)
+    }
+
     pub(super) fn iter(&self) -> impl Iterator<Item = &Seen> {
         self.0.iter()
+    }
+}
+
+impl Process {
+    pub(super) fn place(&self, line: u64) -> Place {
+        Place { file: self.file.clone(), line }
     }
 }
 
@@ -85,11 +116,17 @@ pub(super) struct CommIndex {
 impl CommIndex {
     /// The place in `comms` of the communicator at `address`, which is added if it is new.
     #[inline]
-    pub(super) fn find(&mut self, comms: &mut Vec<Comm>, address: &str) -> usize {
+    pub(super) fn find(
+        &mut self,
+        comms: &mut Vec<Comm>,
+        address: &str,
+        nranks: u32,
+        device: Option<i32>,
+    ) -> usize {
         if comms.get(self.latest).is_none_or(|comm| *comm.address != *address) {
             match self.by_address.get(address) {
                 Some(&place) => self.latest = place,
-                None => self.add(comms, address),
+                None => self.add(comms, address, nranks, device),
             }
         }
         self.latest
@@ -106,28 +143,41 @@ impl CommIndex {
             member.complete_line = Some(line);
             return;
         }
-        self.add(comms, address);
+        let parent = init.parent.and_then(|parent| self.by_address.get(parent.as_str()).copied());
+        self.add(comms, address, init.nranks, Some(init.device));
         comms[self.latest].member = Some(Member {
             rank: init.rank,
             nranks: init.nranks,
             device: init.device,
             bus_id: init.bus_id.map(|id| id.as_str().into()),
             comm_id: init.comm_id.map(|id| id.as_str().into()),
+            parent,
+            split_count: init.split_count.or(init.child_count),
+            color: init.color,
             start_line: (init.stage == InitStage::Start).then_some(line),
             complete_line: (init.stage == InitStage::Complete).then_some(line),
         });
     }
 
-    pub(super) fn end(&mut self, address: &str) {
-        self.by_address.remove(address);
+    pub(super) fn end(&mut self, comms: &mut [Comm], end: &CommEnd) {
+        if let Some(place) = self.by_address.remove(end.comm.as_str()) {
+            comms[place].was_destroyed = end.how == "Destroy";
+        }
         self.latest = usize::MAX;
     }
 
-    fn add(&mut self, comms: &mut Vec<Comm>, address: &str) {
+    fn add(&mut self, comms: &mut Vec<Comm>, address: &str, nranks: u32, device: Option<i32>) {
         self.latest = comms.len();
         self.by_address.insert(address.into(), self.latest);
         // Most processes have one, and there can be a hundred thousand processes.
         comms.reserve_exact(usize::from(comms.is_empty()));
-        comms.push(Comm { address: address.into(), member: None });
+        comms.push(Comm {
+            address: address.into(),
+            member: None,
+            nranks,
+            device,
+            sequence: Sequence::default(),
+            was_destroyed: false,
+        });
     }
 }

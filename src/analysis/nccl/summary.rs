@@ -16,7 +16,7 @@ use super::streams::{CallRow, WarningRow};
 use super::tuners::Scenes;
 use super::{screen, tables};
 use crate::analysis::{Analysis, Map, Request};
-use crate::report::Place;
+use crate::report::{Place, Rule};
 use crate::{Error, Report};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -99,7 +99,7 @@ impl Summary {
     /// Every file starts with a process for the records without a prefix, and few need it.
     pub(super) fn forget_empty_anonymous_process(&mut self) {
         let is_silent = |process: &Process| {
-            let lists = [&process.links, &process.networks, &process.settings];
+            let lists = [&process.links, &process.networks, &process.settings, &process.hints];
             process.comms.is_empty() && lists.iter().all(|list| list.iter().next().is_none())
         };
         let has_warned = self.warnings.values().any(|group| group.processes.contains(&0));
@@ -132,6 +132,7 @@ pub(super) fn only_version(banners: &BTreeMap<(Version, String), Place>) -> Opti
 impl Analysis for Summary {
     const TABLES: &[&Schema] = tables::ALL;
     const STREAMS: &[&Schema] = &[CallRow::SCHEMA, WarningRow::SCHEMA];
+    const RULES: &[Rule] = super::rules::RULES;
 
     fn merge(&mut self, later: Self) {
         if self.is_empty() {

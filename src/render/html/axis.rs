@@ -40,9 +40,14 @@ impl Axis {
     }
 
     /// A linear scale starts at 0. `None` if no value can be shown.
-    pub(super) fn fit(self, values: impl Iterator<Item = f64>, pixels: Range<f64>) -> Option<Scale> {
+    pub(super) fn fit(
+        self,
+        values: impl Iterator<Item = f64>,
+        pixels: Range<f64>,
+    ) -> Option<Scale> {
         let shown = values.filter(|&value| self.can_show(value)).map(|value| (value, value));
-        let (least, most) = shown.reduce(|(least, most), (value, _)| (least.min(value), most.max(value)))?;
+        let (least, most) =
+            shown.reduce(|(least, most), (value, _)| (least.min(value), most.max(value)))?;
         let base: f64 = if self.unit == Unit::Bytes { 2.0 } else { 10.0 };
         let ticks = if self.logarithmic {
             let (low, high) = ((least.log(base) + 1e-9).floor(), (most.log(base) - 1e-9).ceil());
@@ -52,7 +57,10 @@ impl Axis {
         } else {
             let rough = if most > 1e-30 { most / MOST_TICKS } else { 1.0 };
             let power = base.powf(rough.log(base).floor());
-            let step = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * power).into_iter().find(|&step| step >= rough)?;
+            let step = [1.0, 2.0, 5.0, 10.0]
+                .map(|factor| factor * power)
+                .into_iter()
+                .find(|&step| step >= rough)?;
             (0..=(most / step).ceil().max(1.0) as u32).map(|tick| step * f64::from(tick)).collect()
         };
         Some(Scale { axis: self, ticks, pixels })
@@ -110,7 +118,13 @@ pub(super) fn colour(series: usize) -> String {
 }
 
 /// A chart with its caption, and its legend if it has several series.
-pub(super) fn frame(title: &str, detail: &str, legend: &[&str], height: f64, drawing: &Markup) -> Markup {
+pub(super) fn frame(
+    title: &str,
+    detail: &str,
+    legend: &[&str],
+    height: f64,
+    drawing: &Markup,
+) -> Markup {
     html! {
         figure {
             figcaption { (title) " " span.quiet { (detail) } }

@@ -23,8 +23,10 @@ pub(super) struct Bars<'a> {
 impl Bars<'_> {
     pub(super) fn draw(&self) -> Option<Markup> {
         let rows = &self.rows[..self.rows.len().min(self.most_rows)];
-        let labels: Vec<_> = rows.iter().map(|(label, _)| cut(&for_terminal(label), LONGEST_LABEL)).collect();
-        let left = 16.0 + CHARACTER_WIDTH * labels.iter().map(|label| label.chars().count()).max()? as f64;
+        let labels: Vec<_> =
+            rows.iter().map(|(label, _)| cut(&for_terminal(label), LONGEST_LABEL)).collect();
+        let left =
+            16.0 + CHARACTER_WIDTH * labels.iter().map(|label| label.chars().count()).max()? as f64;
         let ends = rows.iter().flat_map(|(_, values)| self.segments(values)).map(|(.., end)| end);
         let scale = self.axis.fit(ends, left..WIDTH - 70.0)?;
         let lanes = if self.stacked { 1 } else { self.series.len() };
@@ -47,7 +49,8 @@ impl Bars<'_> {
                 }
             }
         };
-        let detail = (rows.len() < self.rows.len()).then(|| format!("{} of {}", rows.len(), self.rows.len()));
+        let detail = (rows.len() < self.rows.len())
+            .then(|| format!("{} of {}", rows.len(), self.rows.len()));
         Some(frame(&self.title, &detail.unwrap_or_default(), &self.series, bottom + FOOT, &drawing))
     }
 

@@ -48,14 +48,26 @@ fn labels(table: &Table) -> Vec<String> {
     labels
 }
 
-fn bar_rows(table: &Table, labels: Vec<String>, columns: &[&str]) -> Vec<(String, Vec<Option<f64>>)> {
+fn bar_rows(
+    table: &Table,
+    labels: Vec<String>,
+    columns: &[&str],
+) -> Vec<(String, Vec<Option<f64>>)> {
     let values = |row: Record| columns.iter().map(|name| row.number(name)).collect();
     labels.into_iter().zip(table.records().map(values)).collect()
 }
 
 fn top_rows(table: &Table, title: &str, column: &str, label: &'static str) -> Option<Markup> {
     let rows = bar_rows(table, labels(table), &[column]);
-    Bars { title: title.into(), axis: Axis::linear(label, Unit::Nanos), series: vec![label], stacked: true, rows, most_rows: 15 }.draw()
+    Bars {
+        title: title.into(),
+        axis: Axis::linear(label, Unit::Nanos),
+        series: vec![label],
+        stacked: true,
+        rows,
+        most_rows: 15,
+    }
+    .draw()
 }
 
 fn ranks(table: &Table) -> Option<Markup> {
@@ -118,17 +130,33 @@ fn roofline(table: &Table) -> Option<Markup> {
     for (row, x, y) in costed.filter(|(_, intensity, _)| intensity.is_finite()).take(MOST_POINTS) {
         let radius = 2.5 + 11.0 * (row.number("duration_ns")? / longest).sqrt();
         let label = format!("{} {}", row.get("op"), row.get("params"));
-        classes.entry(row.get("class").to_string()).or_default().push(Point { x, y, radius, label });
-        roofs.extend(row.number("peak_tflops").zip(row.number("peak_gbps")).filter(|roof| !roofs.contains(roof)));
+        classes.entry(row.get("class").to_string()).or_default().push(Point {
+            x,
+            y,
+            radius,
+            label,
+        });
+        roofs.extend(
+            row.number("peak_tflops")
+                .zip(row.number("peak_gbps"))
+                .filter(|roof| !roofs.contains(roof)),
+        );
     }
     let intensities = classes.values().flatten().map(|point| point.x);
     let (least, most) = (intensities.clone().reduce(f64::min)?, intensities.reduce(f64::max)?);
-    let mut series: Vec<_> = classes.into_iter().map(|(name, points)| Series { name, style: Style::Dots, points }).collect();
+    let mut series: Vec<_> = classes
+        .into_iter()
+        .map(|(name, points)| Series { name, style: Style::Dots, points })
+        .collect();
     for &(tflops, gbps) in roofs.iter().take(3) {
         let ridge = tflops * 1000.0 / gbps;
         let corners = [least.min(ridge), ridge, most.max(ridge * 4.0)];
         let points = corners.map(|x| Point::at(x, tflops.min(x * gbps / 1000.0))).into();
-        series.push(Series { name: format!("roof at {} TFLOP/s", Unit::None.humanize(tflops)), style: Style::Dashed, points });
+        series.push(Series {
+            name: format!("roof at {} TFLOP/s", Unit::None.humanize(tflops)),
+            style: Style::Dashed,
+            points,
+        });
     }
     Plot {
         title: "Roofline".into(),
@@ -141,7 +169,8 @@ fn roofline(table: &Table) -> Option<Markup> {
 }
 
 fn bandwidth(title: String, series: Vec<Series>) -> Option<Markup> {
-    let (x, y) = (Axis::logarithmic("size", Unit::Bytes), Axis::linear("bus bandwidth (GB/s)", Unit::None));
+    let (x, y) =
+        (Axis::logarithmic("size", Unit::Bytes), Axis::linear("bus bandwidth (GB/s)", Unit::None));
     Plot { title, detail: String::new(), x, y, series }.draw()
 }
 
@@ -156,10 +185,14 @@ fn measured_bandwidth(table: &Table) -> Vec<Markup> {
     let mut runs = IndexMap::<String, Vec<Record>>::new();
     for row in table.records() {
         let parts = ["routine", "datatype"].map(|name| row.get(name).to_string());
-        runs.entry(format!("{} on {} ranks", parts.join(" ").trim(), row.get("nranks"))).or_default().push(row);
+        runs.entry(format!("{} on {} ranks", parts.join(" ").trim(), row.get("nranks")))
+            .or_default()
+            .push(row);
     }
     let chart = |(name, rows): (String, Vec<Record>)| {
-        let placed = |placement| rows.iter().filter(move |row| row.get("placement").as_str() == Some(placement));
+        let placed = |placement| {
+            rows.iter().filter(move |row| row.get("placement").as_str() == Some(placement))
+        };
         let measured = |row: &Record| row.number("bytes").zip(row.number("busbw_gbps"));
         let modelled = |row: &Record| {
             let (bytes, gbps) = measured(row)?;
@@ -178,9 +211,13 @@ fn measured_bandwidth(table: &Table) -> Vec<Markup> {
 fn predicted_bandwidth(table: &Table) -> Option<Markup> {
     let mut kernels = IndexMap::<String, Vec<_>>::new();
     for row in table.records() {
-        kernels.entry(row.get("kernel").to_string()).or_default().push(row.number("bytes").zip(row.number("busbw_gbps")));
+        kernels
+            .entry(row.get("kernel").to_string())
+            .or_default()
+            .push(row.number("bytes").zip(row.number("busbw_gbps")));
     }
-    let series = kernels.into_iter().map(|(name, points)| line(&name, Style::Line, points.into_iter()));
+    let series =
+        kernels.into_iter().map(|(name, points)| line(&name, Style::Line, points.into_iter()));
     bandwidth("Bandwidth against size, as NCCL's model estimates it".into(), series.collect())
 }
 

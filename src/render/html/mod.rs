@@ -18,14 +18,16 @@ use crate::report::{Block, Finding, Report, RowSink, Table, counted};
 /// More rows than this make a page slow, and nobody reads them there.
 const MOST_ROWS: usize = 500;
 /// The page may not fetch anything, whatever the input holds.
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
+const POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 
 pub(super) fn write_report(report: &Report, out: Out) -> io::Result<()> {
     let on_screen = |table: &Table| {
         let mut shown = report.screen.iter().filter_map(Block::table);
         shown.position(|(_, shown, _)| shown.schema().name == table.schema().name)
     };
-    let is_listed = |table: &&Table| !table.rows().is_empty() && table.schema().name != Finding::SCHEMA.name;
+    let is_listed =
+        |table: &&Table| !table.rows().is_empty() && table.schema().name != Finding::SCHEMA.name;
     let mut tables: Vec<_> = report.tables().iter().filter(is_listed).collect();
     tables.sort_by_key(|table| on_screen(table).unwrap_or(usize::MAX));
     let body = html! {
@@ -125,10 +127,12 @@ fn summary(block: &Block, report: &Report) -> Markup {
             dl { @for (label, text) in facts { dt { (label) } dd { (for_terminal(text)) } } }
         },
         (Block::Note(text), _) => html! { p.note { (for_terminal(text)) } },
-        (_, Some((title, table, total_rows))) if report.table(table.schema().name).is_none() => html! {
-            h2 { (for_terminal(title)) }
-            (grid(table, total_rows))
-        },
+        (_, Some((title, table, total_rows))) if report.table(table.schema().name).is_none() => {
+            html! {
+                h2 { (for_terminal(title)) }
+                (grid(table, total_rows))
+            }
+        }
         _ => html! {},
     }
 }

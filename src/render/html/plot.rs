@@ -56,7 +56,10 @@ impl Plot {
         let x = self.x.fit(points.clone().map(|point| point.x), LEFT..RIGHT)?;
         let y = self.y.fit(points.map(|point| point.y), BOTTOM..TOP)?;
         let path = |series: &Series| {
-            let pairs = series.points.iter().map(|point| format!("{},{}", x.place(point.x), y.place(point.y)));
+            let pairs = series
+                .points
+                .iter()
+                .map(|point| format!("{},{}", x.place(point.x), y.place(point.y)));
             pairs.collect::<Vec<_>>().join(" ")
         };
         let drawing = html! {
