@@ -22,7 +22,7 @@ pub(super) fn of(table: &Table) -> Vec<Markup> {
         "nccl.patterns" => Vec::from_iter(message_sizes(table)),
         "nccl_tests.results" => measured_bandwidth(table),
         "msprof.cores" => pipes(table),
-        "pick" | "pick.sizes" => Vec::from_iter(predicted_bandwidth(table)),
+        "pick" => Vec::from_iter(predicted_bandwidth(table)),
         name if name.starts_with("diff.") => Vec::from_iter(before_and_after(table)),
         _ => Vec::new(),
     }
@@ -214,7 +214,7 @@ fn predicted_bandwidth(table: &Table) -> Option<Markup> {
         kernels
             .entry(row.get("kernel").to_string())
             .or_default()
-            .push(row.number("bytes").zip(row.number("busbw_gbps")));
+            .push(row.number("size_bytes").zip(row.number("busbw_gbps")));
     }
     let series =
         kernels.into_iter().map(|(name, points)| line(&name, Style::Line, points.into_iter()));
