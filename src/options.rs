@@ -69,6 +69,23 @@ impl Options {
         self
     }
 
+    /// The flags that change what is kept of a file, and so cannot be applied to a part afterwards.
+    pub(crate) fn narrowing(&self) -> String {
+        let step = self.step.map(|step| format!("--step {step}"));
+        let window = self.window.map(|Window { from, to }| {
+            let end = |time: i64| {
+                if time == i64::MIN || time == i64::MAX {
+                    String::new()
+                } else {
+                    format!("{time}ns")
+                }
+            };
+            format!("--window {}..{}", end(from), end(to))
+        });
+        let group_by = self.group_by.map(|key| format!("--group-by {key:?}").to_lowercase());
+        [step, window, group_by].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
     pub(crate) fn thread_count(&self) -> usize {
         // Past this, reading and folding in order are the limit, and threads only cost memory.
         const MOST_USEFUL: usize = 32;

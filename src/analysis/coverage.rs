@@ -64,6 +64,9 @@ pub(super) struct Coverage {
     warnings: Shown,
     flaws: u64,
     skipped: Shown,
+    /// How many parts were merged into this, each of which may hold no file.
+    #[serde(skip)]
+    parts: u64,
 }
 
 impl Tally {
@@ -147,7 +150,7 @@ impl Coverage {
         let Tally { mut formats, near_misses, warnings, flaws } = tally;
         formats.sort_by(|a, b| a.format.cmp(&b.format));
         let files = vec![(source.name.clone(), formats)];
-        self.merge(Self { files, near_misses, warnings, flaws, skipped: Shown::default() });
+        self.merge(Self { files, near_misses, warnings, flaws, ..Self::default() });
     }
 
     /// Notes a file in a folder that gave nothing.
@@ -159,10 +162,32 @@ impl Coverage {
         }
     }
 
+    pub(super) fn warn(&mut self, message: impl Display) {
+        self.warnings.push(message);
+    }
+
+    /// Says that the input as a whole is not complete. That outranks any one file's warning.
+    pub(super) fn flaw(&mut self, message: impl Display) {
+        self.flaws += 1;
+        self.warnings.total += 1;
+        self.warnings.first.insert(0, message.to_string());
+        self.warnings.first.truncate(MOST_SHOWN);
+    }
+
+    pub(super) fn count_part(&mut self) {
+        self.parts += 1;
+    }
+
     /// Fails if folders were given and nothing in them could be read.
     pub(super) fn require_something(&self, inputs: &Inputs) -> Result<(), Error> {
         if !self.files.is_empty() {
             return Ok(());
+        }
+        if self.parts > 0 {
+            return Err(Error::unrecognised(
+                counted(self.parts, "part"),
+                "no task found a file that is recognised",
+            ));
         }
         let reason = match (self.skipped.total, self.warnings.first.first()) {
             (0, _) => "there is no file in it".into(),

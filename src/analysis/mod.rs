@@ -7,6 +7,7 @@ mod flight;
 mod hang;
 mod kernels;
 mod nccl;
+mod partial;
 mod read;
 mod request;
 mod saved;
@@ -21,8 +22,9 @@ use profsift_formats::{Row, Schema};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::catalogue::catalogue;
+use self::partial::Part;
 use self::request::Request;
-use crate::input::{Inputs, Progress};
+use crate::input::{Inputs, Progress, Task};
 use crate::report::{Finding, RowSink, Rule};
 use crate::{Error, Options, Report, Table};
 
@@ -40,6 +42,11 @@ trait Analysis: Default {
     /// Adds what was learnt from the files after this one's.
     fn merge(&mut self, later: Self);
 
+    /// How many distinct things it holds that the input can make up without end. It must be quick.
+    fn keys(&self) -> usize {
+        0
+    }
+
     /// Adds tables, findings and blocks of the screen, unless the input held nothing of this family.
     fn report(&self, request: &Request, report: &mut Report) -> Result<(), Error>;
 }
@@ -53,6 +60,9 @@ macro_rules! analyses {
             $($name: $summary,)+
             #[serde(skip)]
             saved: Option<saved::Saved>,
+            /// Those that were read and are not merged yet.
+            #[serde(skip)]
+            parts: Vec<Part>,
         }
 
         const TABLES: &[&[&Schema]] = &[$(<$summary>::TABLES,)+ &[Finding::SCHEMA]];
@@ -63,6 +73,11 @@ macro_rules! analyses {
             fn merge(&mut self, later: Self) {
                 $(self.$name.merge(later.$name);)+
                 self.saved = self.saved.take().or(later.saved);
+                self.parts.extend(later.parts);
+            }
+
+            fn keys(&self) -> usize {
+                0 $(+ self.$name.keys())+
             }
 
             fn report_each(&self, request: &Request, report: &mut Report) -> Result<(), Error> {
@@ -92,6 +107,7 @@ pub(crate) fn run(
     let table = options.table.as_deref().map(table_named).transpose()?;
     let request = Request::new(options, table, progress, sink);
     let mut state = schedule::read_all(inputs, &request)?;
+    partial::merge_parts(&mut state, &request)?;
     state.coverage.require_something(inputs)?;
     if let Some(saved) = state.saved.take() {
         return saved.into_report(state.coverage.file_count(), &request);
@@ -116,6 +132,38 @@ pub(crate) fn collect(
     let mut report = run(inputs, options, progress, asked.as_mut().map(|table| table as _))?;
     report.tables.extend(asked.filter(|asked| report.table(asked.schema().name).is_none()));
     Ok(report)
+}
+
+/// Reads `inputs` into a state to be merged later. A task's share may well hold nothing.
+pub(crate) fn part(
+    inputs: &Inputs,
+    options: &Options,
+    progress: &Progress,
+    task: Option<Task>,
+) -> Result<(Part, Report), Error> {
+    let request = Request::new(options, None, progress, None);
+    let state = schedule::read_all(inputs, &request)?;
+    if state.saved.is_some() {
+        return Err(Error::Usage("a saved report holds results, and cannot become a part".into()));
+    } else if task.is_none() && state.parts.is_empty() {
+        state.coverage.require_something(inputs)?;
+    }
+    let mut read = Report::default();
+    state.coverage.report(&request, &mut read)?;
+    Ok((Part::new(state, inputs, task, &request)?, read))
+}
+
+/// Refuses input whose distinct names and sizes would fill the memory.
+fn limit_keys(source: &str, keys: usize) -> Result<(), Error> {
+    const MOST_KEYS: usize = 1_500_000;
+    if keys > MOST_KEYS {
+        let limit = profsift_model::units::with_commas(MOST_KEYS as i128);
+        return Err(Error::unusable(
+            source,
+            format!("the input has more distinct keys than the limit of {limit}"),
+        ));
+    }
+    Ok(())
 }
 
 /// Every table that `parse` can make, by name.

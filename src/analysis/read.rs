@@ -29,7 +29,8 @@ pub(super) struct FileReader {
 }
 
 /// The first that accepts a file reads it. Text comes last, since it can hold several formats.
-const FILE_READERS: &[FileReader] = &[super::saved::READER, super::flight::READER, text::READER];
+const FILE_READERS: &[FileReader] =
+    &[super::partial::READER, super::saved::READER, super::flight::READER, text::READER];
 
 /// In a folder, a file that cannot be used is noted and skipped.
 pub(super) fn read_source(
@@ -53,6 +54,11 @@ fn read(reading: &Reading) -> Result<State, Error> {
     let reader = FILE_READERS.iter().find(|reader| (reader.accepts)(stream.head()));
     let learnt = reader.map(|reader| (reader.read)(reading, &mut stream)).transpose()?;
     let Learnt { mut state, mut tally } = learnt.unwrap_or_default();
+    if !state.parts.is_empty() {
+        // A part brings the account of the files that it was made from.
+        return Ok(state);
+    }
+    super::limit_keys(name, state.keys())?;
     match (tally.is_empty(), stream.damage()) {
         (true, Some(damage)) => {
             return Err(Error::unusable(

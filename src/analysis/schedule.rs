@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::read::read_source;
-use super::{Request, State};
+use super::{Request, State, limit_keys};
 use crate::Error;
 use crate::input::{Inputs, Source};
 
@@ -19,6 +19,7 @@ pub(super) fn read_all(inputs: &Inputs, request: &Request) -> Result<State, Erro
         if run.len() == 1 || threads == 1 {
             for source in run {
                 state.merge(read_source(source, threads, request)?);
+                limit_keys(&source.name, state.keys())?;
             }
         } else {
             state.merge(read_side_by_side(run, threads, request)?);
@@ -36,6 +37,7 @@ fn read_side_by_side(
     let merge = |earlier: Result<State, Error>, later: Result<State, Error>| {
         let mut state = earlier?;
         state.merge(later?);
+        limit_keys("the files together", state.keys())?;
         Ok(state)
     };
     let empty = || Ok(State::default());

@@ -17,6 +17,11 @@ pub(super) trait TextReader: Send {
     fn read(&mut self, passage: Passage, reading: &Reading, tally: &mut Tally)
     -> Result<(), Error>;
 
+    /// How many distinct things it holds so far, as [`super::Analysis::keys`] counts them.
+    fn keys(&self) -> usize {
+        0
+    }
+
     /// Puts what was learnt into `state`, which is this file's alone.
     fn finish(
         self: Box<Self>,
@@ -47,7 +52,8 @@ fn read(reading: &Reading, stream: &mut Stream) -> Result<Learnt, Error> {
                         .iter_mut()
                         .try_for_each(|reader| reader.read(passage, reading, tally))?;
                 }
-                Ok(())
+                let keys = nccl.keys() + readers.iter().map(|reader| reader.keys()).sum::<usize>();
+                super::limit_keys(&reading.source.name, keys)
             });
         })?;
     let mut state = State { nccl: nccl.finish(&mut tally)?, ..State::default() };

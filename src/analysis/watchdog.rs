@@ -112,6 +112,10 @@ impl TextReader for Timeouts {
         Ok(())
     }
 
+    fn keys(&self) -> usize {
+        Analysis::keys(self)
+    }
+
     fn finish(self: Box<Self>, _: &Reading, state: &mut State, _: &mut Tally) -> Result<(), Error> {
         state.watchdog = *self;
         Ok(())
@@ -128,6 +132,10 @@ impl Analysis for Timeouts {
         for (group, ranks) in later.enqueued {
             self.enqueued.entry(group).or_default().extend(ranks);
         }
+    }
+
+    fn keys(&self) -> usize {
+        self.first_mentions.len() + self.enqueued.values().map(BTreeMap::len).sum::<usize>()
     }
 
     fn report(&self, _: &Request, report: &mut Report) -> Result<(), Error> {

@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
 use profsift_formats::Schema;
 use tempfile::TempPath;
 
@@ -29,10 +31,34 @@ pub(super) struct OutputFlags {
 pub(super) struct Destination {
     /// How to write the result [default: by the extension of -o, else table]
     #[arg(long, value_enum)]
-    pub(super) format: Option<Format>,
+    pub(super) format: Option<Written>,
     /// Write the result to this file, whole or not at all
     #[arg(short, long, value_name = "FILE")]
     pub(super) output: Option<PathBuf>,
+}
+
+/// What `--format` can name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Written {
+    Report(Format),
+    Part,
+}
+
+impl ValueEnum for Written {
+    fn value_variants<'a>() -> &'a [Self] {
+        let reports = Format::value_variants().iter().copied().map(Self::Report);
+        reports.chain([Self::Part]).collect::<Vec<_>>().leak()
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        match self {
+            Self::Report(format) => format.to_possible_value(),
+            Self::Part => Some(
+                PossibleValue::new("partial")
+                    .help("For parse: a state that a later parse merges with others"),
+            ),
+        }
+    }
 }
 
 /// An open destination. A file only replaces the old one in [`Output::commit`].
@@ -54,11 +80,13 @@ impl OutputFlags {
     pub(super) fn format(&self) -> Format {
         let extension =
             self.destination.output.as_deref().and_then(Path::extension).and_then(|e| e.to_str());
-        self.destination.format.unwrap_or(match extension {
-            Some("md") => Format::Markdown,
-            Some(name) => clap::ValueEnum::from_str(name, true).unwrap_or_default(),
-            None => Format::default(),
-        })
+        match (self.destination.format, extension) {
+            (Some(Written::Report(format)), _) => format,
+            (_, Some("md")) => Format::Markdown,
+            (_, name) => {
+                name.and_then(|name| Format::from_str(name, true).ok()).unwrap_or_default()
+            }
+        }
     }
 
     /// Whether the flags only make sense for one table.
@@ -68,6 +96,9 @@ impl OutputFlags {
 
     /// Opens the destination, before any long work. It must not be one of `inputs`.
     pub(super) fn open(&self, inputs: &Inputs) -> Result<Output, Error> {
+        if self.destination.format == Some(Written::Part) {
+            return Err(Error::Usage("only `parse` writes --format partial".into()));
+        }
         let (writer, pending, size) =
             match self.destination.output.as_deref().filter(|path| *path != Path::new("-")) {
                 Some(path) if inputs.contains(path) => {
@@ -115,6 +146,10 @@ impl Output {
 
     pub(super) fn report(&mut self, report: &Report) -> Result<(), Error> {
         self.format.write_report(report, self.size, &mut self.writer).map_err(Error::Output)
+    }
+
+    pub(super) fn bytes(&mut self) -> &mut dyn Write {
+        &mut self.writer
     }
 
     pub(super) fn commit(mut self) -> Result<(), Error> {

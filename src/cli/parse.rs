@@ -2,15 +2,15 @@
 
 use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use profsift_model::gpu::Gpu;
 
-use super::output::{OutputFlags, finish_table};
+use super::output::{OutputFlags, Written, finish_table};
 use super::progress_bar::while_reading;
 use super::tell;
-use crate::input::{self, Progress};
+use crate::input::{self, Inputs, Progress, Shard, Task};
 use crate::options::{GroupBy, Window, gpu_named, peak};
 use crate::report::counted;
 use crate::{Error, Options, Report, analysis};
@@ -19,7 +19,8 @@ const EXAMPLES: &str = "\
 Examples:
   profsift parse job.log
   profsift parse logs/ --table nccl.patterns --format csv
-  profsift parse job.log.gz --table nccl.calls --where 'bytes>=1MiB' --sort bytes --limit 10";
+  profsift parse job.log.gz --table nccl.calls --where 'bytes>=1MiB' --sort bytes --limit 10
+  srun profsift parse logs/ --shard auto --format partial -o parts/{task} && profsift parse parts/";
 
 /// Read logs, traces and reports, and say what they hold
 #[derive(clap::Args)]
@@ -28,6 +29,10 @@ pub(super) struct Parse {
     /// Files or folders, plain or compressed; `-` or nothing for standard input
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Read only this task's share of the files: `auto` takes its number from Slurm or MPI,
+    /// `local` does so among the tasks of one host, and I/N counts from 0
+    #[arg(long, value_name = "auto|local|I/N", value_parser = Shard::parse)]
+    shard: Option<Shard>,
     #[command(flatten)]
     reading: ReadFlags,
     #[command(flatten, next_help_heading = "Output")]
@@ -103,7 +108,10 @@ impl Parse {
             let advice = "add --table NAME; without any flag, `parse` lists the input's tables";
             return Err(Error::Usage(format!("{flags} need one table: {advice}")));
         }
-        let inputs = input::find(&self.paths)?;
+        let (inputs, task) = self.share()?;
+        if self.output.destination.format == Some(Written::Part) {
+            return self.write_part(&inputs, &options, task);
+        }
         let mut output = self.output.open(&inputs)?;
         if let Some(schema) = schema {
             let mut sink = output.table(schema)?;
@@ -127,6 +135,56 @@ impl Parse {
             self.reading.review(&report)?;
             output.report(&report)?;
         }
+        output.commit().map(|()| ExitCode::SUCCESS)
+    }
+
+    /// This task's files and its number, which also replaces `{task}` or `%t` in the output's name.
+    fn share(&mut self) -> Result<(Inputs, Option<Task>), Error> {
+        let mut inputs = input::find(&self.paths)?;
+        let mut task = None;
+        if let Some(shard) = self.shard {
+            let (among_all, among_sharers) = shard.resolve()?;
+            inputs.keep_share(among_sharers)?;
+            inputs.listing.take_if(|_| shard == Shard::Local);
+            task = Some(among_all);
+        }
+        let path = &mut self.output.destination.output;
+        let name = path.as_deref().and_then(Path::to_str).unwrap_or_default();
+        if name.contains("{task}") || name.contains("%t") {
+            let number = task.insert(task.map_or_else(Task::launched, Ok)?).index.to_string();
+            *path = Some(name.replace("{task}", &number).replace("%t", &number).into());
+        }
+        Ok((inputs, task))
+    }
+
+    fn write_part(
+        mut self,
+        inputs: &Inputs,
+        options: &Options,
+        task: Option<Task>,
+    ) -> Result<ExitCode, Error> {
+        if options.table.is_some() {
+            return Err(Error::Usage(
+                "a part holds every summary; give --table when the parts are merged".into(),
+            ));
+        }
+        let destination = &mut self.output.destination;
+        destination.format = None;
+        match destination.output.as_deref().map(Path::parent) {
+            // Otherwise the job script would have to make the folder before it starts the tasks.
+            Some(Some(folder)) if task.is_some() => {
+                std::fs::create_dir_all(folder).map_err(Error::Output)?
+            }
+            None if io::stdout().is_terminal() => {
+                return Err(Error::Usage("a part is binary; add -o FILE".into()));
+            }
+            _ => {}
+        }
+        let mut output = self.output.open(inputs)?;
+        let (part, read) =
+            while_reading(inputs, |progress| analysis::part(inputs, options, progress, task))?;
+        self.reading.review(&read)?;
+        part.write(output.bytes()).map_err(Error::Output)?;
         output.commit().map(|()| ExitCode::SUCCESS)
     }
 }

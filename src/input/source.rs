@@ -31,6 +31,8 @@ pub(crate) struct Inputs {
     pub(crate) folders: Vec<String>,
     /// What the walk left out, and why.
     pub(crate) warnings: Vec<String>,
+    /// A checksum of how the files were divided among tasks, if they were.
+    pub(crate) listing: Option<u32>,
     identities: HashSet<Identity>,
 }
 

@@ -10,3 +10,4 @@ mod nccl_pairing;
 mod nccl_replay;
 mod output;
 mod pick;
+mod sharding;

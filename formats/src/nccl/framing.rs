@@ -53,6 +53,8 @@ struct Head<'a> {
 const MARKER: &str = "NCCL ";
 /// RCCL prints absolute paths between a prefix and its marker.
 const LONGEST_PREFIX: usize = 1024;
+/// Twice what NCCL's buffer holds, so any more is not the record's own text.
+const LONGEST_MESSAGE: usize = 4096;
 
 /// The fast path, for the lines that fill a large log: one undamaged record and nothing else.
 #[inline(always)]
@@ -61,7 +63,8 @@ pub fn whole_call_or_tuning(line: &str) -> Option<(Prefix<'_>, Message<'_>)> {
     let (prefix, message) = Message::scan_with_prefix(&mut cursor)?;
     let plain = prefix.level == Level::Info && prefix.source.is_empty() && prefix.device.is_some();
     let wanted = matches!(message, Message::Call(_) | Message::Tuning(_));
-    (plain && wanted && cursor.position() == line.len()).then_some((prefix, message))
+    (plain && wanted && line.len() <= LONGEST_MESSAGE && cursor.position() == line.len())
+        .then_some((prefix, message))
 }
 
 /// Every record of `line`. `cut` says that the line itself breaks off.
@@ -75,8 +78,9 @@ pub fn records(line: &str, cut: bool) -> impl Iterator<Item = Record<'_>> {
         let end = upcoming.map_or(line.len(), |next| {
             next.start + next.prefix.map_or(0, |prefix| prefix.host.as_str().len())
         });
-        let (text, repeated) = without_ray_suffix(&line[..end], head.message);
-        let torn = upcoming.is_some() || cut;
+        let longest = line.floor_char_boundary(head.message + LONGEST_MESSAGE);
+        let (text, repeated) = without_ray_suffix(&line[..end.min(longest)], head.message);
+        let torn = upcoming.is_some() || cut || longest < end;
         let body = read_body(text, &head, torn);
         let record = Record { start: head.start, prefix: head.prefix, body, torn, glued, repeated };
         glued = true;

@@ -86,14 +86,18 @@ pub(super) fn findings(mut groups: Vec<Group>, timed_out: bool) -> Vec<Finding> 
 
 /// `rank 5`, `ranks 0-3, 8`.
 pub(super) fn ranks(ranks: impl IntoIterator<Item = u32>) -> String {
-    let mut ranks: Vec<_> = ranks.into_iter().collect();
-    ranks.sort_unstable();
-    ranks.dedup();
-    let runs = ranks.chunk_by(|a, b| a + 1 == *b).flat_map(|run| match run {
+    numbered("rank", ranks)
+}
+
+pub(super) fn numbered(noun: &str, numbers: impl IntoIterator<Item = u32>) -> String {
+    let mut numbers: Vec<_> = numbers.into_iter().collect();
+    numbers.sort_unstable();
+    numbers.dedup();
+    let runs = numbers.chunk_by(|a, b| a + 1 == *b).flat_map(|run| match run {
         [first, _, .., last] => vec![format!("{first}-{last}")],
         short => short.iter().map(u32::to_string).collect(),
     });
-    format!("{} {}", if ranks.len() == 1 { "rank" } else { "ranks" }, listed(runs, 8))
+    format!("{noun}{} {}", if numbers.len() == 1 { "" } else { "s" }, listed(runs, 8))
 }
 
 impl Group<'_> {

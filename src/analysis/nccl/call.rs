@@ -116,7 +116,10 @@ impl Shape {
     #[inline]
     pub(super) fn of(call: &Call) -> Self {
         let &Call { routine, count, datatype, nranks, reduce_op, root, .. } = call;
-        Self { routine: Routine::from_log(routine), count, datatype, nranks, reduce_op, root }
+        let routine = Routine::from_log(routine);
+        // A peer is no part of a pattern, and sizes times peers would be very many shapes.
+        let root = if routine.is_point_to_point() { 0 } else { root };
+        Self { routine, count, datatype, nranks, reduce_op, root }
     }
 
     /// Leaves out the reduction and the root where they mean nothing, since ranks may differ there.

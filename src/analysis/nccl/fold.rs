@@ -7,15 +7,16 @@ use profsift_formats::{Cell, Format, Row};
 use profsift_model::nccl::{Algorithm, Version};
 
 use super::UNREAD;
-use super::call::{Choice, Named, Shape};
+use super::call::{Choice, Named};
 use super::hosts::{Hosts, Origin, Sighting};
 use super::pairing::{Context, Pairing, Waiting};
 use super::process::{CommIndex, NO_IB_DEVICE, P2P_DISABLED, Process};
-use super::scan::{Event, What, frequent};
+use super::scan::{CallEvent, Event, What, frequent};
 use super::streams::{CallRow, Held, HeldCall, HeldWarning, WarningRow};
 use super::summary::{Logged, Paired, Summary, only_version};
 use super::tuners::{Owner, Tuners};
 use crate::Error;
+use crate::analysis::Analysis;
 use crate::analysis::coverage::Tally;
 use crate::analysis::hang::{CallId, UNKNOWN_CALL};
 use crate::analysis::read::Reading;
@@ -31,6 +32,8 @@ pub(in crate::analysis) struct Fold<'a, 'r> {
     unread: u64,
     /// Lines that Ray marked as standing for others.
     repeated: u64,
+    /// The processes' communicators, settings and the like, all counted together.
+    details: usize,
     lost_records: bool,
     /// Each shape's id, if the calls' order is to be kept.
     call_ids: Option<Vec<CallId>>,
@@ -65,6 +68,7 @@ impl<'a, 'r> Fold<'a, 'r> {
             calls: 0,
             unread: 0,
             repeated: 0,
+            details: 0,
             lost_records: false,
             call_ids: reading.request.wants::<Finding>().then(Vec::new),
             taken: Vec::new(),
@@ -93,6 +97,10 @@ impl<'a, 'r> Fold<'a, 'r> {
             );
         }
         self.release_rows(false)
+    }
+
+    pub(in crate::analysis) fn keys(&self) -> usize {
+        self.summary.keys() + self.details
     }
 
     pub(in crate::analysis) fn finish(mut self, tally: &mut Tally) -> Result<Summary, Error> {
@@ -133,7 +141,7 @@ impl<'a, 'r> Fold<'a, 'r> {
     #[inline(always)]
     fn event(&mut self, what: &What, at: At, tally: &mut Tally) {
         match what {
-            What::Call { shape, comm, op_count } => self.call(shape, comm, *op_count, at),
+            What::Call(call) => self.call(call, at),
             What::Choice(choice) => self.choice(choice.clone(), at),
             What::Unread => self.unread += u64::from(at.origin.is_some()),
             What::Other(other) => self.record(&other.0, other.1, at, tally),
@@ -141,10 +149,12 @@ impl<'a, 'r> Fold<'a, 'r> {
     }
 
     #[inline(always)]
-    fn call(&mut self, shape: &Shape, address: &str, op_count: u64, at: At) {
+    fn call(&mut self, call: &CallEvent, at: At) {
+        let &CallEvent { ref shape, comm: address, op_count, root } = call;
         let shape_number = self.summary.count_call(shape);
         let (running, comms) =
             (&mut self.running[at.process], &mut self.summary.processes[at.process].comms);
+        let comms_before = comms.len();
         let comm = running.comms.find(
             comms,
             address,
@@ -155,6 +165,7 @@ impl<'a, 'r> Fold<'a, 'r> {
         let call =
             Waiting { number: self.calls, op_count, shape: shape_number, comm: comm as u32, tid };
         self.calls += 1;
+        self.details += comms.len() - comms_before;
         if at.origin.is_some() && !shape.routine.is_point_to_point() {
             running.pairing.wait(call, comms[comm].rank());
             if let Some(ids) = &mut self.call_ids {
@@ -168,7 +179,7 @@ impl<'a, 'r> Fold<'a, 'r> {
         }
         self.lost_records |= at.origin.is_none();
         if let Some(held) = &mut self.held_calls {
-            held.push(HeldCall::new(at.process, at.origin, &call, at.line));
+            held.push(HeldCall::new(at.process, at.origin, &call, root, at.line));
         }
     }
 
@@ -224,7 +235,9 @@ impl<'a, 'r> Fold<'a, 'r> {
                 Some(what) => self.event(&what, at, tally),
                 None => {
                     tally.count(Message::DECLARED[message.member()].schema.name, 1);
+                    let before = self.summary.processes[at.process].details();
                     self.setup(message, at);
+                    self.details += self.summary.processes[at.process].details() - before;
                 }
             },
             Body::Warning(warning) => {

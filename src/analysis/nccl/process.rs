@@ -95,6 +95,10 @@ impl Sightings {
 }
 
 impl Process {
+    pub(super) fn details(&self) -> usize {
+        self.comms.len() + self.links.0.len() + self.networks.0.len() + self.settings.0.len()
+    }
+
     pub(super) fn place(&self, line: u64) -> Place {
         Place { file: self.file.clone(), line }
     }

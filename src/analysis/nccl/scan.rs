@@ -24,16 +24,19 @@ pub(in crate::analysis) struct Event<'a> {
 
 /// What is rare is boxed, which keeps the events of a large log small.
 pub(super) enum What<'a> {
-    Call {
-        shape: Shape,
-        comm: &'a str,
-        op_count: u64,
-    },
+    Call(CallEvent<'a>),
     Choice(Choice),
     /// A record that no format declares, and that is whole.
     Unread,
     /// Any other record, with its line.
     Other(Box<(Record<'a>, &'a str)>),
+}
+
+pub(super) struct CallEvent<'a> {
+    pub(super) shape: Shape,
+    pub(super) comm: &'a str,
+    pub(super) op_count: u64,
+    pub(super) root: i32,
 }
 
 /// `cut` says that the last line breaks off.
@@ -114,9 +117,12 @@ fn bare_banner(text: &str) -> Option<Banner<'_>> {
 #[inline(always)]
 pub(super) fn frequent<'a>(message: &Message<'a>) -> Option<What<'a>> {
     Some(match message {
-        Message::Call(call) => {
-            What::Call { shape: Shape::of(call), comm: call.comm.as_str(), op_count: call.op_count }
-        }
+        Message::Call(call) => What::Call(CallEvent {
+            shape: Shape::of(call),
+            comm: call.comm.as_str(),
+            op_count: call.op_count,
+            root: call.root,
+        }),
         Message::Tuning(line) => What::Choice(Choice::classic(line)),
         Message::SymmetricTuning(line) => What::Choice(Choice::symmetric(line)),
         Message::CopyEngineTuning(line) => What::Choice(Choice::copy_engine(line)),

@@ -78,6 +78,7 @@ pub(super) struct HeldCall {
     pub(super) shape: u32,
     ids: Option<(u32, u32, Option<i32>)>,
     op_count: u64,
+    root: i32,
     line: u64,
     chosen: Option<Chosen>,
 }
@@ -125,6 +126,7 @@ impl HeldCall {
         process: usize,
         origin: Option<&Origin>,
         call: &super::pairing::Waiting,
+        root: i32,
         line: u64,
     ) -> Self {
         let ids = origin.map(|origin| (origin.pid, origin.tid, origin.device));
@@ -134,6 +136,7 @@ impl HeldCall {
             shape: call.shape,
             ids,
             op_count: call.op_count,
+            root,
             line,
             chosen: None,
         }
@@ -162,7 +165,7 @@ impl HeldCall {
             count: shape.count,
             datatype: shape.datatype,
             reduce_op: shape.reduce_op,
-            root: shape.root,
+            root: self.root,
             nranks: shape.nranks,
             bytes: shape.bytes(),
             algo: chosen.map(|(algo, ..)| algo),

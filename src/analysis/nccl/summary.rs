@@ -164,6 +164,15 @@ impl Analysis for Summary {
         self.processes.extend(later.processes);
     }
 
+    fn keys(&self) -> usize {
+        self.calls.len()
+            + self.paired.len()
+            + self.choices.len()
+            + self.warnings.len()
+            + self.banners.len()
+            + self.processes.len()
+    }
+
     fn report(&self, request: &Request, report: &mut Report) -> Result<(), Error> {
         if self.is_empty() {
             return Ok(());

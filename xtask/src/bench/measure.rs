@@ -69,6 +69,17 @@ impl Contender {
         found.then_some(self)
     }
 
+    /// The same, started by a shell that first runs `setup`.
+    pub(super) fn after(self, setup: &str) -> Self {
+        let shell = ["sh", "-c", &format!("{setup} && exec \"$@\""), "sh"].map(OsString::from);
+        Self { words: shell.into_iter().chain(self.words).collect(), ..self }
+    }
+
+    /// What it prints.
+    pub(super) fn output(&self) -> Result<String> {
+        Ok(String::from_utf8(Command::new(&self.words[0]).args(&self.words[1..]).output()?.stdout)?)
+    }
+
     fn run_once(&self, scratch: &Path) -> Result<Measured> {
         let (out, errors) = (scratch.join("stdout"), scratch.join("stderr"));
         let mut command = Command::new(&self.words[0]);

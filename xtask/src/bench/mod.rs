@@ -1,5 +1,6 @@
 //! Speed and memory, as ratios measured in one run. Each benchmark is one file.
 
+mod cluster;
 mod measure;
 mod nccl;
 mod nccl_log;
@@ -17,6 +18,7 @@ type Benchmark = fn(&mut Session) -> Result<()>;
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     // One line for each, in the order of the manual.
     ("nccl", nccl::run),
+    ("cluster", cluster::run),
 ];
 
 /// Measure speed and memory against their targets; exits 1 if one is missed

@@ -14,9 +14,9 @@ const PATTERNS: &str = "--table nccl.patterns --format csv";
 pub(super) fn run(session: &mut Session) -> Result<()> {
     let log = match session.input.clone() {
         Some(input) => input,
-        None => {
-            session.write("job.log", |out| Job { ranks: 8, calls: 111_000 }.write(0..8, out))?
-        }
+        None => session.write("job.log", |out| {
+            Job { ranks: 8, calls: 111_000, stalled: None }.write(0..8, out)
+        })?,
     };
     let large = session.write("large.log", |out| {
         (0..10).try_for_each(|_| io::copy(&mut File::open(&log)?, out).map(drop))

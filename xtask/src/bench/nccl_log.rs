@@ -9,6 +9,8 @@ pub(super) struct Job {
     pub(super) ranks: u32,
     /// Each rank's.
     pub(super) calls: usize,
+    /// A rank that does not make the last call.
+    pub(super) stalled: Option<u32>,
 }
 
 impl Job {
@@ -44,7 +46,8 @@ impl Job {
         {
             random.shuffle(&mut order);
             let buffer = 0x7f10_0000_0000 + count * 8;
-            for (rank, prefix, comm) in &order {
+            let stalled = self.stalled.filter(|_| index + 1 == self.calls);
+            for (rank, prefix, comm) in order.iter().filter(|(rank, ..)| Some(*rank) != stalled) {
                 writeln!(
                     out,
                     "{prefix} {routine}: opCount {index:x} sendbuff {buffer:#x} recvbuff {buffer:#x} \
