@@ -17,9 +17,12 @@ mod check;
 pub mod cli;
 mod diff;
 mod error;
+mod hardware;
 mod input;
 mod options;
 mod pick;
+#[cfg(unix)]
+mod profile;
 mod render;
 mod report;
 

@@ -95,6 +95,10 @@ impl Options {
 }
 
 pub(crate) fn gpu_named(name: &str) -> Result<&'static Gpu, Error> {
+    let file = std::path::Path::new(name);
+    if file.extension().is_some_and(|ending| ending == "json") || name.contains('/') {
+        return Ok(Box::leak(Box::new(crate::hardware::Measured::load(file)?.gpu())));
+    }
     Gpu::named(name).ok_or_else(|| Error::unknown("GPU", name, Gpu::names()))
 }
 

@@ -10,6 +10,8 @@ pub struct Gpu {
     pub compute_capability: Option<(u32, u32)>,
     /// What the data sheet promises.
     pub peaks: Peaks,
+    /// Whether the device can multicast, if it was asked.
+    pub multicast: Option<bool>,
     /// A driver's name for this model holds all the words of one of these.
     device_words: &'static [&'static str],
 }
@@ -81,10 +83,24 @@ const fn gpu(
     }
     let [fp32, tf32, fp16, bf16, fp8] = rates;
     let tflops = [known(fp32), known(tf32), known(fp16), known(bf16), known(fp8)];
-    Gpu { name, compute_capability, peaks: Peaks { tflops, gbps: Some(gbps) }, device_words }
+    Gpu {
+        name,
+        compute_capability,
+        peaks: Peaks { tflops, gbps: Some(gbps) },
+        multicast: None,
+        device_words,
+    }
 }
 
 impl Gpu {
+    /// A model that is not among the known ones, and so has no peaks until they are measured.
+    pub fn unlisted(compute_capability: Option<(u32, u32)>) -> Self {
+        Self {
+            peaks: Peaks::default(),
+            ..gpu("measured", compute_capability, [NONE; 5], NONE, &[])
+        }
+    }
+
     /// Every known model.
     pub fn all() -> &'static [Self] {
         GPUS

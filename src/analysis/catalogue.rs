@@ -57,8 +57,13 @@ struct ColumnRow {
 }
 
 /// Formats that are read without a line declaration.
-const OTHER_FORMATS: &[&Schema] =
-    &[super::saved::FORMAT, super::partial::FORMAT, super::flight::FORMAT, nccl::UNREAD];
+const OTHER_FORMATS: &[&Schema] = &[
+    super::saved::FORMAT,
+    super::partial::FORMAT,
+    super::flight::FORMAT,
+    super::runs::FORMAT,
+    nccl::UNREAD,
+];
 
 pub(crate) fn catalogue() -> Report {
     let lines = LINE_FORMATS.concat();

@@ -155,6 +155,9 @@ impl Coverage {
 
     /// Notes a file in a folder that gave nothing.
     pub(super) fn skip(&mut self, source: &Source, why: &Error) {
+        if source.is_program_output && matches!(why, Error::Unrecognised { .. }) {
+            return;
+        }
         self.skipped.push(&source.name);
         if !matches!(why, Error::Unrecognised { .. }) {
             self.flaws += 1;

@@ -10,6 +10,7 @@ mod nccl;
 mod partial;
 mod read;
 mod request;
+mod runs;
 mod saved;
 mod schedule;
 mod text;
@@ -90,6 +91,7 @@ macro_rules! analyses {
 
 analyses! {
     coverage: coverage::Coverage,
+    runs: runs::Runs,
     kernels: kernels::Kernels,
     nccl: nccl::Summary,
     watchdog: watchdog::Timeouts,

@@ -29,8 +29,13 @@ pub(super) struct FileReader {
 }
 
 /// The first that accepts a file reads it. Text comes last, since it can hold several formats.
-const FILE_READERS: &[FileReader] =
-    &[super::partial::READER, super::saved::READER, super::flight::READER, text::READER];
+const FILE_READERS: &[FileReader] = &[
+    super::partial::READER,
+    super::saved::READER,
+    super::runs::READER,
+    super::flight::READER,
+    text::READER,
+];
 
 /// In a folder, a file that cannot be used is noted and skipped.
 pub(super) fn read_source(

@@ -3,9 +3,12 @@
 mod check;
 mod diff;
 mod formats;
+mod hardware;
 mod output;
 mod parse;
 mod pick;
+#[cfg(unix)]
+mod profile;
 mod progress_bar;
 
 use std::io::{self, Write};
@@ -31,6 +34,9 @@ enum Command {
     Check(check::CheckCommand),
     Diff(diff::Diff),
     Formats(formats::Formats),
+    #[cfg(unix)]
+    Profile(Box<profile::Profile>),
+    Hardware(hardware::Hardware),
 }
 
 /// Wrong usage or unusable input.
@@ -44,6 +50,9 @@ pub fn run() -> ExitCode {
         Command::Check(command) => command.run(),
         Command::Diff(command) => command.run(),
         Command::Formats(command) => command.run(),
+        #[cfg(unix)]
+        Command::Profile(command) => command.run(),
+        Command::Hardware(command) => command.run(),
     };
     match outcome {
         Ok(status) => status,

@@ -144,6 +144,11 @@ impl Output {
         query.bind(schema.columns, |columns| format.table_writer(schema, columns, *size, writer))
     }
 
+    /// Refuses a query that does not fit `schema`, and writes nothing.
+    pub(super) fn check_query(&self, schema: &'static Schema) -> Result<(), Error> {
+        self.query.bind(schema.columns, |_| crate::Table::empty(schema)).map(drop)
+    }
+
     pub(super) fn report(&mut self, report: &Report) -> Result<(), Error> {
         self.format.write_report(report, self.size, &mut self.writer).map_err(Error::Output)
     }

@@ -13,7 +13,7 @@ use super::tell;
 use crate::input::{self, Inputs, Progress, Shard, Task};
 use crate::options::{GroupBy, Window, gpu_named, peak};
 use crate::report::counted;
-use crate::{Error, Options, Report, analysis};
+use crate::{Error, Options, Report, Schema, analysis};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,7 +48,7 @@ pub(super) struct ReadFlags {
     /// Exit with status 2 if a line nearly matches a format or a file is cut off
     #[arg(long)]
     strict: bool,
-    /// The GPU that ran the job, such as h100 [default: the one that the input names]
+    /// The GPU that ran the job, such as h100, or a file from `hardware --measure --save` [default: the one that the input names]
     #[arg(long, value_name = "NAME", value_parser = gpu_named)]
     gpu: Option<&'static Gpu>,
     /// The roofline's peak in TFLOP/s, for every data type
@@ -94,6 +94,20 @@ impl ReadFlags {
 }
 
 impl Parse {
+    pub(super) fn of(path: PathBuf, reading: ReadFlags, output: OutputFlags) -> Self {
+        Self { paths: vec![path], shard: None, reading, output }
+    }
+
+    pub(super) fn table_asked_for(output: &OutputFlags) -> Result<Option<&'static Schema>, Error> {
+        let schema = output.table.as_deref().map(analysis::table_named).transpose()?;
+        if schema.is_none() && output.needs_table() {
+            let flags = "CSV, --columns, --where, --sort and --limit";
+            let advice = "add --table NAME; without any flag, `parse` lists the input's tables";
+            return Err(Error::Usage(format!("{flags} need one table: {advice}")));
+        }
+        Ok(schema)
+    }
+
     pub(super) fn run(mut self) -> Result<ExitCode, Error> {
         if self.paths.is_empty() {
             if io::stdin().is_terminal() {
@@ -102,12 +116,7 @@ impl Parse {
             self.paths.push("-".into());
         }
         let options = self.reading.options(self.output.table.clone());
-        let schema = options.table.as_deref().map(analysis::table_named).transpose()?;
-        if schema.is_none() && self.output.needs_table() {
-            let flags = "CSV, --columns, --where, --sort and --limit";
-            let advice = "add --table NAME; without any flag, `parse` lists the input's tables";
-            return Err(Error::Usage(format!("{flags} need one table: {advice}")));
-        }
+        let schema = Self::table_asked_for(&self.output)?;
         let (inputs, task) = self.share()?;
         if self.output.destination.format == Some(Written::Part) {
             return self.write_part(&inputs, &options, task);

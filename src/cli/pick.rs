@@ -60,7 +60,7 @@ struct Asked {
     #[arg(long, value_name = "N", required_unless_present = "batch")]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     ranks: Option<u32>,
-    /// The GPU, such as h100, b200 or gb200
+    /// The GPU, such as h100, b200 or gb200, or a file from `hardware --measure --save`
     #[arg(long, value_name = "NAME", required_unless_present_any = ["batch", "arch"])]
     gpu: Option<String>,
     /// For another GPU, its compute capability times 100, such as 1030

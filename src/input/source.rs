@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use walkdir::WalkDir;
 
+use super::run_folder::{RunFolder, split_runs};
 use crate::Error;
 
 /// One file, or standard input.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Source {
     /// The name in tables and messages.
     pub(crate) name: Arc<str>,
@@ -21,6 +22,10 @@ pub(crate) struct Source {
     pub(crate) size: Option<u64>,
     /// A file that was found in a folder may hold anything; one that was named must be readable.
     pub(crate) in_folder: bool,
+    /// The folder of the `profile` run that it belongs to. Processes of different runs are unrelated.
+    pub(crate) run: Option<Arc<str>>,
+    /// A profiled program's output need not hold anything to read, so that is not worth a warning.
+    pub(crate) is_program_output: bool,
 }
 
 /// Everything to read, in a fixed order.
@@ -46,7 +51,7 @@ pub(crate) fn find(paths: &[impl AsRef<Path>]) -> Result<Inputs, Error> {
         }
         let metadata = fs::metadata(path).map_err(|error| cannot_open(path, &error))?;
         if metadata.is_dir() {
-            inputs.add_folder(path);
+            inputs.add_folder(path, paths.len() == 1)?;
         } else {
             inputs.add_file(path, &metadata, false);
         }
@@ -67,7 +72,7 @@ impl Source {
             name: path.to_string_lossy().into(),
             path: Some(path.to_owned()),
             size: None,
-            in_folder: false,
+            ..Self::default()
         }
     }
 }
@@ -85,14 +90,15 @@ impl Inputs {
 
     fn add_standard_input(&mut self) {
         if self.sources.iter().all(|source| source.path.is_some()) {
-            let name = "<stdin>".into();
-            self.sources.push(Source { name, path: None, size: None, in_folder: false });
+            self.sources.push(Source { name: "<stdin>".into(), ..Source::default() });
         }
     }
 
-    fn add_folder(&mut self, folder: &Path) {
+    fn add_folder(&mut self, folder: &Path, is_only_input: bool) -> Result<(), Error> {
         self.folders.push(folder.display().to_string());
-        for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+        let (runs, before) = (split_runs(folder)?, self.sources.len());
+        let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+        for entry in walk.filter_entry(|entry| runs.iter().all(|run| run.path != entry.path())) {
             match entry.and_then(|entry| Ok((entry.metadata()?, entry))) {
                 Ok((metadata, entry)) if metadata.is_file() => {
                     self.add_file(entry.path(), &metadata, true);
@@ -106,6 +112,40 @@ impl Inputs {
                 Err(error) => self.warnings.push(format!("skipped: {error}")),
             }
         }
+        let only_runs = is_only_input && self.sources.len() == before && !runs.is_empty();
+        if only_runs && runs.iter().all(|run| run.manifest.captures.is_empty()) {
+            let reason =
+                "nothing was captured; the program's output is in stdout.log and stderr.log";
+            return Err(Error::unusable(folder.display(), reason));
+        }
+        // Without the folder's own name, a copy of it gives the same report anywhere.
+        runs.iter()
+            .for_each(|run| self.add_run(run, if only_runs { folder } else { Path::new("") }));
+        Ok(())
+    }
+
+    fn add_run(&mut self, run: &RunFolder, base: &Path) {
+        let name =
+            |path: &Path| Arc::from(path.strip_prefix(base).unwrap_or(path).to_string_lossy());
+        for (path, is_program_output) in run.files() {
+            let metadata = fs::metadata(&path).ok();
+            if metadata.as_ref().is_some_and(|it| !self.identities.insert(identity(&path, it))) {
+                self.warnings
+                    .push(format!("{}: skipped: this file is already read", path.display()));
+            } else if metadata.as_ref().is_some_and(|it| !it.is_file()) {
+                self.warnings.push(format!("{}: skipped: not a plain file", path.display()));
+            } else {
+                self.sources.push(Source {
+                    name: name(&path),
+                    path: Some(path),
+                    size: Some(metadata.map_or(0, |metadata| metadata.len())),
+                    in_folder: true,
+                    run: Some(name(&run.path)),
+                    is_program_output,
+                });
+            }
+        }
+        self.warnings.extend(run.strangers());
     }
 
     fn add_file(&mut self, path: &Path, metadata: &fs::Metadata, in_folder: bool) {

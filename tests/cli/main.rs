@@ -3,6 +3,8 @@
 mod harness;
 
 mod check;
+#[cfg(target_os = "linux")]
+mod hardware;
 mod input;
 mod nccl;
 mod nccl_findings;
@@ -10,4 +12,9 @@ mod nccl_pairing;
 mod nccl_replay;
 mod output;
 mod pick;
+#[cfg(unix)]
+mod profile;
+#[cfg(unix)]
+mod profile_tools;
+mod run_folder;
 mod sharding;

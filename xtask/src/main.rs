@@ -16,6 +16,9 @@ enum Task {
     /// Run `profsift parse` from the release build
     #[command(disable_help_flag = true)]
     Parse(Forwarded),
+    /// Run `profsift profile` from the release build
+    #[command(disable_help_flag = true)]
+    Profile(Forwarded),
     Bench(bench::Bench),
     /// Check formatting, lints and types, and run the tests
     Ci,
@@ -29,7 +32,7 @@ struct Forwarded {
 
 fn main() -> anyhow::Result<ExitCode> {
     match Task::parse() {
-        Task::Parse(_) => workspace::become_profsift(),
+        Task::Parse(_) | Task::Profile(_) => workspace::become_profsift(),
         Task::Bench(bench) => bench.run(),
         Task::Ci => ci::run(),
     }

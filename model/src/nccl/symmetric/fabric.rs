@@ -23,6 +23,6 @@ impl Fabric {
             (_, Some(900..1100)) => (8, true),
             _ => (1, false),
         };
-        Self { domain, nvls }
+        Self { domain, nvls: gpu.multicast.unwrap_or(nvls) }
     }
 }

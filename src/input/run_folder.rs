@@ -1,0 +1,88 @@
+//! The folders that `profile` writes: their `run.json` says which files to read.
+
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::manifest::Manifest;
+use crate::Error;
+use crate::report::listed;
+
+/// The folder of one run.
+#[derive(Debug)]
+pub(crate) struct RunFolder {
+    pub(crate) path: PathBuf,
+    /// Runs with the same [`Manifest::setting`] are repeats of each other.
+    pub(crate) manifest: Manifest,
+}
+
+/// The runs at or under `path`, in the order of their names. A file or a plain folder has none.
+pub(crate) fn split_runs(path: &Path) -> Result<Vec<RunFolder>, Error> {
+    let mut runs = Vec::new();
+    let mut walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    while let Some(entry) = walk.next() {
+        // What cannot be walked is reported when the folder is read.
+        let Some(folder) = entry.ok().filter(|entry| entry.file_type().is_dir()) else { continue };
+        if let Some(run) = RunFolder::open(folder.path())? {
+            runs.push(run);
+            walk.skip_current_dir();
+        }
+    }
+    Ok(runs)
+}
+
+/// Every file under `folder`, as a manifest names it.
+pub(crate) fn files_under(folder: &Path) -> Vec<String> {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    let name = |entry: walkdir::DirEntry| {
+        let parts = entry.path().strip_prefix(folder).ok()?.iter();
+        Some(parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
+    };
+    entries.filter(|entry| !entry.file_type().is_dir()).filter_map(name).collect()
+}
+
+/// A capture may be compressed after the run.
+const PACKED: [&str; 3] = ["", ".gz", ".zst"];
+
+impl RunFolder {
+    pub(super) fn open(folder: &Path) -> Result<Option<Self>, Error> {
+        let file = folder.join(Manifest::FILE);
+        let Some(manifest) = file.is_file().then(|| Manifest::load(&file)).transpose()?.flatten()
+        else {
+            return Ok(None);
+        };
+        let leaves = |name: &&String| {
+            !Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+        };
+        if let Some(name) = manifest.captures.iter().chain(&manifest.output).find(leaves) {
+            return Err(Error::unusable(file.display(), format!("`{name}` is outside its folder")));
+        }
+        Ok(Some(Self { path: folder.to_owned(), manifest }))
+    }
+
+    /// The files to read, each with whether it is the program's output. A lost capture is listed too.
+    pub(super) fn files(&self) -> impl Iterator<Item = (PathBuf, bool)> {
+        let found = |name: &str| {
+            let forms = PACKED.iter().map(|ending| self.path.join(format!("{name}{ending}")));
+            forms.into_iter().find(|path| path.is_file())
+        };
+        let captures = (self.manifest.captures.iter())
+            .map(move |name| (found(name).unwrap_or_else(|| self.path.join(name)), false));
+        let output = self.manifest.output.iter().filter_map(move |name| Some((found(name)?, true)));
+        [(self.path.join(Manifest::FILE), false)].into_iter().chain(captures).chain(output)
+    }
+
+    /// A warning about files that were added after the run.
+    pub(super) fn strangers(&self) -> Option<String> {
+        let Manifest { captures, output, kept, .. } = &self.manifest;
+        let known = captures.iter().chain(output).chain(kept).map(String::as_str);
+        let known: HashSet<_> = known.chain([Manifest::FILE]).collect();
+        let mut files = files_under(&self.path);
+        files.retain(|file| {
+            !PACKED.iter().filter_map(|end| file.strip_suffix(end)).any(|name| known.contains(name))
+        });
+        let (folder, names) = (self.path.display(), listed(&files, 3));
+        (!files.is_empty()).then(|| format!("{folder}: not in run.json, so not read: {names}"))
+    }
+}

@@ -1,0 +1,65 @@
+//! Nsight Compute.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
+use super::{Driver, Error, Launch, Tool, Tuning, pattern};
+use crate::hardware::tools;
+use crate::profile::launch::Flag;
+
+pub(super) struct Ncu;
+
+/// Holds ncu's messages as well as its table.
+const LOG: &str = "metrics.csv";
+
+impl Driver for Ncu {
+    fn tool(&self) -> Option<&'static Tool> {
+        Some(&tools::NCU)
+    }
+
+    fn configure(&self, launch: &mut Launch, folder: &Path, tuning: &Tuning) -> Result<(), Error> {
+        let flags = [
+            Flag::switch("--csv").fixed(),
+            Flag::new("--page", "raw"),
+            // Scaled values keep two decimals only.
+            Flag::new("--print-units", "base"),
+            // Each launch is replayed many times, so a whole program would take hours.
+            Flag::new("--launch-count", tuning.launches.unwrap_or(50)).or("-c"),
+            Flag::new("--target-processes", "all"),
+            Flag::new("--log-file", pattern(folder, LOG)).fixed(),
+        ];
+        launch.wrap(&[], &flags, &tuning.extra)
+    }
+
+    fn captures(&self, folder: &Path, mut files: Vec<String>) -> Vec<String> {
+        files.retain(|file| {
+            file == LOG && lines(&folder.join(LOG)).any(|line| line.starts_with("\"ID\","))
+        });
+        files
+    }
+
+    fn complaint(&self, folder: &Path, _: u8) -> Option<String> {
+        if !folder.join(LOG).exists() {
+            return Some("it wrote no log; see its output above".into());
+        }
+        // Its own errors go to the log or to standard error, depending on when they happen.
+        let said = lines(&folder.join(LOG)).chain(lines(&folder.with_file_name("stderr.log")));
+        let mut errors = said.filter_map(|line| Some(line.strip_prefix("==ERROR== ")?.to_owned()));
+        errors.find(|error| !error.starts_with("The application returned an error code"))
+    }
+
+    fn advice(&self) -> &'static str {
+        "ncu needs an NVIDIA GPU with its driver, access to its counters, and a kernel launch"
+    }
+
+    fn processes(&self) -> &'static [&'static str] {
+        &["ncu"]
+    }
+}
+
+fn lines(path: &Path) -> impl Iterator<Item = String> + use<> {
+    let file = File::open(path).into_iter();
+    let lines = file.flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
+    lines.map(|line| String::from_utf8_lossy(&line).into_owned())
+}

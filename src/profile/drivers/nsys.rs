@@ -1,0 +1,50 @@
+//! Nsight Systems.
+
+use std::path::Path;
+
+use super::{Driver, Error, Launch, Tool, Tuning, has_content, pattern};
+use crate::hardware::tools;
+use crate::input::files_under;
+use crate::profile::launch::Flag;
+
+pub(super) struct Nsys;
+
+impl Driver for Nsys {
+    fn tool(&self) -> Option<&'static Tool> {
+        Some(&tools::NSYS)
+    }
+
+    fn configure(&self, launch: &mut Launch, folder: &Path, tuning: &Tuning) -> Result<(), Error> {
+        let flags = [
+            Flag::new("--trace", "cuda,nvtx").or("-t"),
+            // Sampling needs privileges, and slows the program for data that is not read.
+            Flag::new("--sample", "none").or("-s"),
+            Flag::new("--cpuctxsw", "none"),
+            // Otherwise a graph is one event, and its kernels are not recorded.
+            Flag::new("--cuda-graph-trace", "node"),
+            Flag::new("--export", "sqlite").fixed(),
+            Flag::new("--output", pattern(folder, "report")).or("-o").fixed(),
+        ];
+        launch.wrap(&["profile"], &flags, &tuning.extra)
+    }
+
+    fn captures(&self, folder: &Path, mut files: Vec<String>) -> Vec<String> {
+        files.retain(|file| has_content(&folder.join(file)));
+        // If the export failed, the report can still be converted later.
+        let exported = files.iter().any(|file| file.ends_with(".sqlite"));
+        files.retain(|file| file.ends_with(if exported { ".sqlite" } else { ".nsys-rep" }));
+        files
+    }
+
+    fn complaint(&self, folder: &Path, _: u8) -> Option<String> {
+        files_under(folder).is_empty().then(|| "it wrote no report; see its output above".into())
+    }
+
+    fn advice(&self) -> &'static str {
+        "the program made no CUDA call and marked no NVTX range"
+    }
+
+    fn processes(&self) -> &'static [&'static str] {
+        &["nsys", "QdstrmImporter"]
+    }
+}
