@@ -24,6 +24,11 @@ pub(super) fn write(report: &Report, size: Option<Size>, out: Out) -> io::Result
     {
         screen = next;
     }
+    // Whole tables that overflow are scrolled anyway, so squeezing the rest gains nothing.
+    let is_whole = |block: &Block| matches!(block, Block::Whole { .. });
+    if screen.lines().count() >= height && report.screen.iter().any(is_whole) {
+        screen = draw(report, width.max(20), 10, true);
+    }
     writeln!(out, "{screen}")
 }
 
