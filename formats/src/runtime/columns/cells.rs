@@ -71,6 +71,12 @@ impl<'a> Cells<'a> {
         self.table.header_line
     }
 
+    /// The declared names of the optional columns that the header lacks.
+    pub fn absent(&self) -> impl Iterator<Item = &'static str> {
+        let fields = self.table.format.layout.fields.iter().zip(&self.table.fields);
+        fields.filter(|(_, bound)| bound.is_none()).map(|(field, _)| field.headers[0])
+    }
+
     #[doc(hidden)]
     #[inline]
     pub fn required<T: FromEntry<'a>>(&self, field: usize) -> Result<T, BadCell> {
