@@ -1,28 +1,48 @@
 //! `pick --batch`: one question in each row of a CSV file.
 
-use std::io::Read;
-use std::str::FromStr;
-
-use profsift_formats::Row;
+use profsift_formats::{
+    BadCell, Cells, ColumnFormat, Columns, Format, Problem, ProblemKind, Row, Scanner, Search, Sink,
+};
 use profsift_model::nccl::Version;
 use profsift_model::nccl::symmetric::{self, Allowed, Call, Communicator, NoKernel, WARPS};
 
 use super::tables::nine_digits;
 use super::{approximation, names, size};
-use crate::input::{Inputs, Progress, Source, Stream};
+use crate::input::{Inputs, Progress, Source, Stream, fold_chunks};
 use crate::report::Block;
-use crate::{Error, Report};
+use crate::{Error, Report, Table};
+
+/// One call in one NVLink domain. [`BatchRow`] explains the columns.
+#[derive(Format)]
+#[format(csv, name = "pick.calls")]
+#[format(
+    example = "collective,op,dtype,ranks,count,arch,nvls,min_ctas,max_ctas,sym_ctas,sym_kernel\n\
+                    AllGather,sum,int8,4,4096,900,1,1,64,-1,"
+)]
+struct Asked<'a> {
+    collective: &'a str,
+    op: &'a str,
+    dtype: &'a str,
+    ranks: u32,
+    count: u64,
+    arch: u32,
+    nvls: u32,
+    min_ctas: u32,
+    max_ctas: u32,
+    sym_ctas: i64,
+    sym_kernel: &'a str,
+}
 
 /// Each call of the batch, in its order, with the picker's answer as NCCL reports it.
 #[derive(Row)]
 #[table("pick.batch")]
-struct BatchRow {
+struct BatchRow<'a> {
     /// The collective, as the file spells it.
-    collective: String,
+    collective: &'a str,
     /// The reduction.
-    op: String,
+    op: &'a str,
     /// The type of the elements.
-    dtype: String,
+    dtype: &'a str,
     /// The communicator's size. All ranks are in one NVLink domain.
     ranks: u32,
     /// The count that NCCL's API takes.
@@ -38,7 +58,7 @@ struct BatchRow {
     /// `NCCL_SYM_CTAS`, which is off unless it is positive.
     sym_ctas: i64,
     /// `NCCL_SYM_KERNEL`. An unknown name allows no kernel.
-    sym_kernel: Option<String>,
+    sym_kernel: Option<&'a str>,
     /// 1 if the release has symmetric kernels for this collective, reduction and type.
     implemented: bool,
     /// The kernel.
@@ -56,8 +76,9 @@ pub(crate) fn batch(inputs: &Inputs, version: Version) -> Result<Report, Error> 
         return Err(Error::Usage("--batch takes one file".into()));
     };
     let mut report = Report::default();
-    let whole = Block::whole("Calls", report.add(read(source, version)?));
-    report.screen.push(whole);
+    let table = read(source, version)?;
+    report.screen.push(Block::whole("Calls", &table));
+    report.tables.push(table);
     report.warnings.extend(approximation(version).map(|text| format!("the answers are {text}")));
     if symmetric::Kernel::of_release(version).next().is_none() {
         report.warnings.push(NoKernel::OldRelease.to_string());
@@ -65,72 +86,89 @@ pub(crate) fn batch(inputs: &Inputs, version: Version) -> Result<Report, Error> 
     Ok(report)
 }
 
-fn read(source: &Source, version: Version) -> Result<Vec<BatchRow>, Error> {
+struct Answers {
+    version: Version,
+    /// Made when the header is found.
+    table: Option<Table>,
+    /// Whether the latest line was a header or a row.
+    is_taken: bool,
+    /// The first line that could not be answered, and why.
+    fault: Option<(u64, String)>,
+}
+
+fn read(source: &Source, version: Version) -> Result<Table, Error> {
     let mut stream = Stream::open(source, &Progress::default())?;
-    let head = String::from_utf8_lossy(stream.head()).to_lowercase();
-    let header = head.lines().find(|line| line.contains("collective")).unwrap_or_default();
-    let delimiter = header.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-    let (mut header, mut rows) = (None::<csv::StringRecord>, Vec::new());
-    for record in builder.from_reader(stream.by_ref()).records() {
-        let record = record.map_err(|error| Error::unusable(&source.name, error))?;
-        let place = format!("{}:{}", source.name, record.position().map_or(0, csv::Position::line));
-        match &header {
-            _ if record.iter().all(str::is_empty) => {}
-            None => {
-                header =
-                    record.iter().any(|it| it.eq_ignore_ascii_case("collective")).then_some(record)
-            }
-            Some(header) => rows.push(
-                BatchRow::read(header, &record)
-                    .and_then(|row| row.answered(version))
-                    .map_err(|why| Error::unusable(place, why))?,
-            ),
+    let search = Search::new(&[Asked::FORMAT]);
+    let start = (
+        Scanner::new(&search, &source.name),
+        Answers { version, table: None, is_taken: false, fault: None },
+    );
+    let (scanner, mut answers) = fold_chunks(source, &mut stream, 1, start, |chunk| {
+        chunk.fold(|(scanner, answers), first_line| {
+            let mut lines = chunk.text.split_inclusive('\n').zip(first_line..);
+            lines.try_for_each(|(line, number)| {
+                answers.read(scanner, line, number);
+                answers.check(source)
+            })
+        });
+    })?;
+    scanner.finish(&mut answers);
+    answers.check(source)?;
+    stream.damage().map_or(Ok(()), |damage| Err(Error::unusable(&source.name, damage)))?;
+    let columns = Vec::from_iter(Asked::FORMAT.headers().map(|names| names[0])).join(",");
+    answers.table.ok_or_else(|| {
+        Error::unusable(&source.name, format!("no header has the columns {columns}"))
+    })
+}
+
+impl Answers {
+    /// The scanner passes over other text, but below a batch's header every line must be a call.
+    fn read(&mut self, scanner: &mut Scanner, line: &str, number: u64) {
+        self.is_taken = false;
+        scanner.read(line, number, self);
+        let is_remark = line.starts_with('#') || !line.contains(char::is_alphanumeric);
+        if self.table.is_some() && !self.is_taken && !is_remark {
+            self.fault
+                .get_or_insert((number, "expected a call with a cell for each column".into()));
         }
     }
-    match (stream.damage(), header) {
-        (Some(damage), _) => Err(Error::unusable(&source.name, damage)),
-        (None, None) => Err(Error::unusable(&source.name, "no header has the column `collective`")),
-        (None, Some(_)) => Ok(rows),
+
+    fn check(&self, source: &Source) -> Result<(), Error> {
+        let Some((line, why)) = &self.fault else { return Ok(()) };
+        Err(Error::unusable(format!("{}:{line}", source.name), why))
     }
 }
 
-impl BatchRow {
-    fn read(header: &csv::StringRecord, record: &csv::StringRecord) -> Result<Self, Error> {
-        let text = |name: &str| {
-            let place = header.iter().position(|own| own.eq_ignore_ascii_case(name));
-            place
-                .and_then(|place| record.get(place))
-                .ok_or_else(|| Error::Usage(format!("`{name}` is missing")))
-        };
-        fn number<T: FromStr>(name: &str, text: &str) -> Result<T, Error> {
-            text.parse().map_err(|_| Error::Usage(format!("`{name}` cannot be {text:?}")))
-        }
-        Ok(Self {
-            collective: text("collective")?.into(),
-            op: text("op")?.into(),
-            dtype: text("dtype")?.into(),
-            ranks: number("ranks", text("ranks")?)?,
-            count: number("count", text("count")?)?,
-            arch: number("arch", text("arch")?)?,
-            nvls: number("nvls", text("nvls")?)?,
-            min_ctas: number("min_ctas", text("min_ctas")?)?,
-            max_ctas: number("max_ctas", text("max_ctas")?)?,
-            sym_ctas: number("sym_ctas", text("sym_ctas")?)?,
-            sym_kernel: Some(text("sym_kernel")?.into()).filter(|name: &String| !name.is_empty()),
-            implemented: false,
-            kernel: None,
-            blocks: None,
-            warps: None,
-            est_time_us: None,
-        })
+impl Sink for Answers {
+    fn table(&mut self, _: &'static ColumnFormat) {
+        self.is_taken = true;
+        self.table.get_or_insert_with(|| Table::empty(BatchRow::SCHEMA));
     }
 
-    fn answered(self, version: Version) -> Result<Self, Error> {
-        let collective = names::collective(&self.collective)?;
-        let mut call = Call::new(collective, names::datatype(&self.dtype)?, self.count);
-        call.op = names::reduction(&self.op)?;
+    fn row(&mut self, cells: &Cells) -> Result<(), BadCell> {
+        self.is_taken = true;
+        let asked = Asked::read(cells).map_err(|bad| Error::Usage(bad.to_string()));
+        match (asked.and_then(|asked| asked.answered(self.version)), &mut self.table) {
+            (Ok(row), Some(table)) => table.rows.extend(Table::of([row]).rows),
+            (Ok(_), None) => {}
+            (Err(why), _) => drop(self.fault.get_or_insert((cells.line(), why.to_string()))),
+        }
+        Ok(())
+    }
+
+    fn problem(&mut self, problem: Problem) {
+        // A file that was typed often lacks its last line end.
+        if problem.kind != ProblemKind::Unended {
+            self.fault.get_or_insert((problem.line, problem.message));
+        }
+    }
+}
+
+impl<'a> Asked<'a> {
+    fn answered(self, version: Version) -> Result<BatchRow<'a>, Error> {
+        let collective = names::collective(self.collective)?;
+        let mut call = Call::new(collective, names::datatype(self.dtype)?, self.count);
+        call.op = names::reduction(self.op)?;
         let faults = [
             (self.ranks == 0, "`ranks` must be at least 1"),
             (self.count == 0, "`count` must be at least 1"),
@@ -152,16 +190,27 @@ impl BatchRow {
         (comm.min_ctas, comm.max_ctas, comm.sym_ctas) =
             (self.min_ctas, self.max_ctas, self.sym_ctas);
         comm.nvls = self.nvls == 1;
-        comm.allowed = Allowed::from_variable(self.sym_kernel.as_deref().unwrap_or_default());
+        comm.allowed = Allowed::from_variable(self.sym_kernel);
         let best = symmetric::pick(&call, &comm).ok();
-        Ok(Self {
+        let Self { op, dtype, ranks, count, arch, nvls, min_ctas, max_ctas, sym_ctas, .. } = self;
+        Ok(BatchRow {
+            collective: self.collective,
+            op,
+            dtype,
+            ranks,
+            count,
+            arch,
+            nvls,
+            min_ctas,
+            max_ctas,
+            sym_ctas,
+            sym_kernel: Some(self.sym_kernel).filter(|name| !name.is_empty()),
             implemented: symmetric::is_implemented(&call, version),
             kernel: best.map(|best| best.kernel.name()),
             blocks: best.map(|best| best.blocks),
             warps: best.map(|_| WARPS),
             est_time_us: best
                 .map(|best| if comm.is_forced() { 0.0 } else { nine_digits(best.time_us) }),
-            ..self
         })
     }
 }

@@ -169,7 +169,8 @@ fn a_bad_row_is_named_by_its_line() {
         ("36,5000", "36,many", "count"),
         ("36,5000", "36,18446744073709551615", "overflows"),
         ("5000,1000,1", "5000,1000,2", "nvls"),
-        (",1,1,64,-1,^", "", "nvls"),
+        (",1,1,64,-1,^", "", "6 cells"),
+        ("AllGather,sum,int8,36,5000,1000,1,1,64,-1,^", "to do", "expected a call"),
     ] {
         let refusal = batch(&sample("pick-calls.csv").replace(good, bad), "").refusal();
         assert!(refusal.contains("calls.csv:4") && refusal.contains(expected), "{refusal}");
