@@ -3,6 +3,8 @@ source .ci/lib.sh
 command -v python3 >/dev/null || debian python3
 
 families=(
+  msprof
   nccl
+  rocprof
 )
 "$SHARED/tools/check-corpus" "$PROFSIFT" "${families[@]}"

@@ -29,9 +29,13 @@ extern crate self as profsift_formats;
 #[doc(hidden)]
 pub mod flight_recorder;
 #[doc(hidden)]
+pub mod msprof;
+#[doc(hidden)]
 pub mod nccl;
 #[doc(hidden)]
 pub mod nsys;
+#[doc(hidden)]
+pub mod rocprof;
 #[doc(hidden)]
 pub mod torch_watchdog;
 
@@ -62,7 +66,9 @@ pub const LINE_FORMATS: &[&[Declared]] = &[
 /// Every column format that profsift reads, tool by tool.
 pub const COLUMN_FORMATS: &[&[&ColumnFormat]] = &[
     // One line for each tool.
+    msprof::FORMATS,
     nsys::FORMATS,
+    rocprof::FORMATS,
 ];
 
 /// What generated code calls. It can change in any release.

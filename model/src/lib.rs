@@ -2,6 +2,7 @@
 //!
 //! Nothing here reads a file or knows how a profiler lays out its output.
 
+pub mod ascend;
 mod collective;
 mod data_type;
 pub mod gpu;

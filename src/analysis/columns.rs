@@ -41,7 +41,12 @@ pub(super) struct Family {
 }
 
 /// The rows of a format that is in no family are checked and counted.
-const FAMILIES: &[Family] = &[];
+const FAMILIES: &[Family] = &[
+    // One line for each.
+    super::msprof::CAPTURES,
+    super::msprof::TASKS,
+    super::rocprof::FAMILY,
+];
 
 /// Problems are held back until some row is good: a file with nothing but problems is an error.
 const MOST_HELD: usize = 100;

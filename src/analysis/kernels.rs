@@ -42,6 +42,9 @@ pub(super) enum Profiler {
     Nsys,
     Torch,
     Msprof,
+    AscendTorch,
+    /// The raw capture that Ascend's PyTorch profiler keeps beside its own list of the same tasks.
+    MsprofUnderTorch,
     Rocprof,
     Ncu,
 }
@@ -56,7 +59,8 @@ impl Profiler {
         match self {
             Self::Nsys => "Nsight Systems",
             Self::Torch => "the PyTorch profiler",
-            Self::Msprof => "msprof",
+            Self::Msprof | Self::MsprofUnderTorch => "msprof",
+            Self::AscendTorch => "Ascend's PyTorch profiler",
             Self::Rocprof => "rocprof",
             Self::Ncu => "Nsight Compute",
         }
@@ -73,6 +77,9 @@ impl Kernels {
     /// The kernels to report, and what the reader must know if several profilers saw some.
     fn combined(&self, warnings: &mut Vec<String>) -> TimesByName {
         let mut used: Vec<_> = self.by_profiler.iter().collect();
+        if self.by_profiler.contains_key(&Profiler::AscendTorch) {
+            used.retain(|(profiler, _)| **profiler != Profiler::MsprofUnderTorch);
+        }
         if used.len() > 1 && used.pop_if(|(profiler, _)| **profiler == Profiler::Ncu).is_some() {
             let why = "which replays kernels at locked clocks; its times are in `ncu.launches`";
             warnings.push(format!("`kernels` leaves out Nsight Compute, {why}"));

@@ -6,10 +6,12 @@ mod coverage;
 mod flight;
 mod hang;
 mod kernels;
+mod msprof;
 mod nccl;
 mod partial;
 mod read;
 mod request;
+mod rocprof;
 mod runs;
 mod saved;
 mod schedule;
@@ -93,6 +95,9 @@ analyses! {
     coverage: coverage::Coverage,
     runs: runs::Runs,
     kernels: kernels::Kernels,
+    msprof_tasks: msprof::Tasks,
+    msprof: msprof::Captures,
+    rocprof: rocprof::Calls,
     nccl: nccl::Summary,
     watchdog: watchdog::Timeouts,
     flight: flight::Dumps,

@@ -55,6 +55,7 @@ pub(super) fn read_source(
 
 fn read(reading: &Reading) -> Result<State, Error> {
     let name = &reading.source.name;
+    super::msprof::refuse_simulator(reading.source)?;
     let mut stream = Stream::open(reading.source, reading.request.progress)?;
     let reader = FILE_READERS.iter().find(|reader| (reader.accepts)(stream.head()));
     let learnt = reader.map(|reader| (reader.read)(reading, &mut stream)).transpose()?;

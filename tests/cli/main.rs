@@ -6,6 +6,7 @@ mod check;
 #[cfg(target_os = "linux")]
 mod hardware;
 mod input;
+mod msprof;
 mod nccl;
 mod nccl_findings;
 mod nccl_pairing;
@@ -18,3 +19,4 @@ mod profile;
 mod profile_tools;
 mod run_folder;
 mod sharding;
+mod task_lists;

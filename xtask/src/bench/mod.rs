@@ -2,6 +2,7 @@
 
 mod cluster;
 mod measure;
+mod msprof;
 mod nccl;
 mod nccl_log;
 
@@ -19,6 +20,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     // One line for each, in the order of the manual.
     ("nccl", nccl::run),
     ("cluster", cluster::run),
+    ("msprof", msprof::run),
 ];
 
 /// Measure speed and memory against their targets; exits 1 if one is missed

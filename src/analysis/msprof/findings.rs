@@ -1,0 +1,92 @@
+//! What deserves attention in a capture. A cause that repeats over launches is one finding.
+
+use std::collections::BTreeMap;
+
+use profsift_formats::Unit;
+
+use super::launch::{Launch, Op};
+use crate::report::{Finding, Place, Rule, Severity, counted};
+
+const FAILED: Rule = Rule::new(
+    "msprof.failed_capture",
+    "An error: OpBasicInfo has a launch without a duration, so msprof measured nothing.",
+);
+const CLOCK: Rule = Rule::new(
+    "msprof.lowered_clock",
+    "A warning: a launch ran at less than 95% of the cores' rated clock.",
+);
+const UNEVEN: Rule = Rule::new(
+    "msprof.uneven_cores",
+    "A warning: in at least half of an operator's launches, the core that finishes last takes 15% \
+     and 1 µs longer than the mean of its kind.",
+);
+pub(super) const RULES: &[Rule] = &[FAILED, CLOCK, UNEVEN];
+
+pub(super) fn find(launches: &[Launch], ops: &[Op]) -> Vec<Finding> {
+    let failed = ops.iter().filter_map(failed_capture);
+    failed.chain(lowered_clocks(launches)).chain(ops.iter().filter_map(uneven_cores)).collect()
+}
+
+fn failed_capture(op: &Op) -> Option<Finding> {
+    let failed = op.launches.iter().filter(|launch| launch.has_failed());
+    let places: Vec<_> = failed.filter_map(|launch| Some(&launch.info?.place)).collect();
+    let message = format!(
+        "The capture failed for {} of {}: there is no duration. msprof exits with 0 even then, so \
+         read its log, and check that the program runs without it.",
+        places.len(),
+        counted(op.launches.len(), "launch"),
+    );
+    (!places.is_empty()).then(|| FAILED.found(Severity::Error, op.label(), message, places))
+}
+
+fn lowered_clocks(launches: &[Launch]) -> Vec<Finding> {
+    let mut by_device = BTreeMap::<_, Vec<_>>::new();
+    for launch in launches {
+        let clocks = launch.info.and_then(|it| Some((it.current_mhz?, it.rated_mhz?, &it.place)));
+        if let Some(lowered) =
+            clocks.filter(|&(current, rated, _)| 0.0 < current && current < 0.95 * rated)
+        {
+            by_device.entry(launch.device).or_default().push(lowered);
+        }
+    }
+    let found = |(device, mut lowered): (Option<u32>, Vec<(f64, f64, &Place)>)| {
+        lowered.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (current, rated, _) = lowered[0];
+        let message = format!(
+            "{} ran below the rated {rated} MHz, down to {current} MHz, so times can be up to {:.2} \
+             times too long. Raise --warm-up, check power and temperature, and compare only runs \
+             at one clock.",
+            counted(lowered.len(), "launch"),
+            rated / current,
+        );
+        let subject = device.map_or("the device".into(), |device| format!("device {device}"));
+        CLOCK.found(Severity::Warning, subject, message, lowered.iter().map(|(.., place)| place))
+    };
+    by_device.into_iter().map(found).collect()
+}
+
+/// Only the kind of core that finishes last counts: the other kind delays nothing.
+fn uneven_cores(op: &Op) -> Option<Finding> {
+    let timed: Vec<_> =
+        op.launches.iter().filter_map(|it| Some((*it, it.slowest_core()?))).collect();
+    let mut uneven = timed.clone();
+    uneven.retain(|(_, (_, times))| times.max - times.mean() >= (0.15 * times.mean()).max(1.0));
+    uneven.sort_by(|(_, (_, a)), (_, (_, b))| (b.max / b.mean()).total_cmp(&(a.max / a.mean())));
+    let &(launch, (slowest, times)) = uneven.first().filter(|_| 2 * uneven.len() >= timed.len())?;
+    let repeats = match timed.len() {
+        1 => String::new(),
+        all => format!(" That is launch {}, the worst of {} in {all}.", launch.index, uneven.len()),
+    };
+    let [max, mean] = [times.max, times.mean()].map(|time| Unit::Micros.humanize(time));
+    let message = format!(
+        "The kernel waits for {}, which takes {max} where the mean of the {} {} cores is {mean}.\
+         {repeats} Share the tiles more evenly; --table msprof.cores has every core.",
+        slowest.name(),
+        times.samples,
+        slowest.core,
+    );
+    let places = uneven.iter().filter_map(|(launch, (core, _))| {
+        Some(Place { file: launch.piece.sheet.as_ref()?.file.clone(), line: core.line })
+    });
+    Some(UNEVEN.found(Severity::Warning, op.label(), message, places))
+}

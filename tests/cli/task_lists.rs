@@ -1,0 +1,122 @@
+//! Ascend's lists of tasks and rocprof's statistics.
+
+use insta::assert_snapshot;
+
+use crate::harness::{Folder, Ran, csv, sample};
+
+const DETAILS: &str = "Step Id,Name,Type,Accelerator Core,Start Time(us),Duration(us)\n\
+                       1,relu,N/A,N/A,1760000000000000.125\t,1.001\n\
+                       1,hcom_allReduce__1_0_1,N/A,HCCL,1760000000000009.125\t,30\n";
+const STATISTIC: &str = "OP Type,Core Type,Count,Total Time(us),Min Time(us),Avg Time(us),Max Time(us)\n\
+                         Relu,AI_VECTOR_CORE,2,3.5,1.5,1.75,2\n";
+
+fn read(files: &[(&str, &str)], table: &str) -> Ran {
+    let folder = files
+        .iter()
+        .fold(Folder::new(), |folder, (name, text)| folder.with(&format!("run/{name}"), text));
+    folder.run(&format!("parse run --format csv --table {table}"))
+}
+
+#[test]
+fn tasks_are_grouped_by_name_and_by_type_with_communication() {
+    let (tasks, columns) = (sample("msprof-op_summary.csv"), "calls,total_ns,min_ns,max_ns");
+    assert_snapshot!(csv(&tasks, &format!("kernels --columns name,{columns}")), @"
+    name,calls,total_ns,min_ns,max_ns
+    hcom_allReduce__3_0_1,1,950000,950000,950000
+    proj/MatMul,2,357000,176750,180250
+    out/MatMul,1,90125,90125,90125
+    embed/Gather,1,12500,12500,12500
+    ");
+    assert_snapshot!(csv(&tasks, &format!("msprof.op_types --columns op_type,core,{columns}")), @"
+    op_type,core,calls,total_ns,min_ns,max_ns
+    hcom_allReduce_,HCCL,1,950000,950000,950000
+    MatMulV2,AI_CORE,3,447125,90125,180250
+    GatherV2,AI_VECTOR_CORE,1,12500,12500,12500
+    ");
+}
+
+#[test]
+fn name_and_duration_are_enough() {
+    let expected = "name,total_ns\nrelu,1500\n";
+    assert_eq!(
+        csv("Op Name,Task Duration(us)\nrelu,1.5\n", "kernels --columns name,total_ns"),
+        expected
+    );
+    let bare = [("kernel_details.csv", "Name,Duration(us)\nrelu,1.5\n")];
+    assert_eq!(read(&bare, "kernels --columns name,total_ns").success(), expected);
+}
+
+#[test]
+fn another_tools_kernel_details_is_not_read() {
+    let foreign = [("kernel_details.csv", "name,UID,kernel_time_us,stream\ngemm,1,5.5,7\n")];
+    assert!(read(&foreign, "kernels").refusal().contains("no file in it is recognised"));
+}
+
+#[test]
+fn a_task_without_a_duration_is_named_and_not_counted() {
+    let ran = read(&[("tasks.csv", &DETAILS.replace(",30", ",N/A"))], "kernels --columns name");
+    assert_eq!(ran.stderr, "warning: run/tasks.csv:3: left out 1 task without a duration\n");
+    assert_eq!(ran.stdout, "name\nrelu\n");
+}
+
+#[test]
+fn statistics_count_only_where_no_list_of_tasks_does() {
+    let types = "msprof.op_types --columns op_type,core,total_ns";
+    let alone = read(&[("op_statistic.csv", STATISTIC)], types);
+    assert_eq!(alone.stdout, "op_type,core,total_ns\nRelu,AI_VECTOR_CORE,3500\n");
+    assert!(alone.stderr.contains("leaves out communication"));
+    assert_eq!(
+        read(&[("op_statistic.csv", STATISTIC)], "kernels --columns name").success(),
+        "name\n"
+    );
+    let both = read(&[("op_statistic.csv", STATISTIC), ("kernel_details.csv", DETAILS)], types);
+    assert_eq!(
+        (&*both.stdout, &*both.stderr),
+        ("op_type,core,total_ns\n,HCCL,30000\n,,1001\n", "")
+    );
+}
+
+#[test]
+fn a_pytorch_run_that_keeps_its_raw_capture_counts_each_task_once() {
+    let details = ("w_1_ascend_pt/ASCEND_PROFILER_OUTPUT/kernel_details.csv", DETAILS);
+    let raw = "Op Name,Task Duration(us)\nrelu,1.001\nhcom_allReduce__1_0_1,30\n";
+    let raw = ("w_1_ascend_pt/PROF_1/mindstudio_profiler_output/op_summary_1.csv", raw);
+    for table in ["kernels", "msprof.op_types"] {
+        assert_eq!(read(&[details, raw], table).success(), read(&[details], table).success());
+    }
+    assert_eq!(read(&[raw], "kernels --columns calls").success(), "calls\n1\n1\n");
+}
+
+#[test]
+fn rocprof_kernels_get_their_mean_and_share_anew() {
+    assert_snapshot!(csv(sample("rocprof-kernel_stats.csv"), "kernels"), @r#"
+    name,calls,total_ns,mean_ns,min_ns,max_ns,share_pct,stddev_ns
+    "stencil(float*, float const*, int)",200,18000000,90000,88000,97000,90,1250.5000005023117
+    "void reduce<256>(float*, int)",100,2000000,20000,19000,23000,10,410
+    "#);
+    let first = "\"Name\",\"Calls\",\"TotalDurationNs\",\"AverageNs\",\"Percentage\"\n\"f(int, int).kd\",4,10,2,99\n";
+    assert!(csv(first, "kernels").ends_with("\n\"f(int, int).kd\",4,10,2.5,,,100,\n"));
+}
+
+#[test]
+fn only_its_name_says_that_a_rocprof_file_is_not_about_kernels() {
+    let stats = sample("rocprof-kernel_stats.csv");
+    for (name, subject) in [
+        ("results.stats.csv", None),
+        ("hip_kernel_stats.csv", None),
+        ("chip_stats.csv", None),
+        ("results.hip_stats.csv", Some("hip")),
+        ("results.copy_stats.csv", Some("copy")),
+        ("81_hsa_api_stats.csv", Some("hsa_api")),
+        ("81_memory_copy_stats.csv", Some("memory_copy")),
+        ("81_domain_stats.csv", Some("domain")),
+    ] {
+        let table = |table| read(&[(name, &stats)], table).success();
+        assert_eq!(
+            table("kernels").lines().count(),
+            if subject.is_some() { 1 } else { 3 },
+            "{name}"
+        );
+        assert_eq!(table("rocprof.calls --columns subject").lines().nth(1), subject, "{name}");
+    }
+}
