@@ -5,6 +5,8 @@ command -v python3 >/dev/null || debian python3
 families=(
   msprof
   nccl
+  pyprof
   rocprof
+  torch
 )
 "$SHARED/tools/check-corpus" "$PROFSIFT" "${families[@]}"

@@ -29,11 +29,17 @@ extern crate self as profsift_formats;
 #[doc(hidden)]
 pub mod flight_recorder;
 #[doc(hidden)]
+pub mod kineto;
+#[doc(hidden)]
 pub mod msprof;
 #[doc(hidden)]
 pub mod nccl;
 #[doc(hidden)]
 pub mod nsys;
+#[doc(hidden)]
+pub mod pyprof;
+#[doc(hidden)]
+pub mod python_literal;
 #[doc(hidden)]
 pub mod rocprof;
 #[doc(hidden)]

@@ -9,6 +9,7 @@ mod format;
 mod kernels;
 mod keyword;
 mod line;
+mod operators;
 mod record;
 mod row;
 
@@ -43,6 +44,13 @@ pub fn derive_field(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn symmetric_kernels(input: TokenStream) -> TokenStream {
     kernels::generate(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Generates the list of operators and their lookup. `Operator` and `Class` must be in scope.
+#[proc_macro]
+pub fn operators(input: TokenStream) -> TokenStream {
+    let table = parse_macro_input!(input as operators::Table);
+    table.expand().unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 fn derive(

@@ -63,6 +63,9 @@ const OTHER_FORMATS: &[&Schema] = &[
     super::flight::FORMAT,
     super::runs::FORMAT,
     nccl::UNREAD,
+    profsift_formats::kineto::EVENT,
+    profsift_formats::pyprof::RECORD,
+    profsift_formats::pyprof::OTHER_LINE,
 ];
 
 pub(crate) fn catalogue() -> Report {

@@ -41,6 +41,7 @@ pub(super) struct KernelRow<'a> {
 pub(super) enum Profiler {
     Nsys,
     Torch,
+    Pyprof,
     Msprof,
     AscendTorch,
     /// The raw capture that Ascend's PyTorch profiler keeps beside its own list of the same tasks.
@@ -59,6 +60,7 @@ impl Profiler {
         match self {
             Self::Nsys => "Nsight Systems",
             Self::Torch => "the PyTorch profiler",
+            Self::Pyprof => "PyProf",
             Self::Msprof | Self::MsprofUnderTorch => "msprof",
             Self::AscendTorch => "Ascend's PyTorch profiler",
             Self::Rocprof => "rocprof",

@@ -8,6 +8,7 @@ mod hang;
 mod kernels;
 mod msprof;
 mod nccl;
+mod ops;
 mod partial;
 mod read;
 mod request;
@@ -16,7 +17,6 @@ mod runs;
 mod saved;
 mod schedule;
 mod text;
-#[allow(dead_code, unused_imports)]
 mod timeline;
 mod times;
 mod watchdog;
@@ -94,6 +94,8 @@ macro_rules! analyses {
 analyses! {
     coverage: coverage::Coverage,
     runs: runs::Runs,
+    timeline: timeline::Timelines,
+    ops: ops::Operators,
     kernels: kernels::Kernels,
     msprof_tasks: msprof::Tasks,
     msprof: msprof::Captures,
@@ -101,7 +103,6 @@ analyses! {
     nccl: nccl::Summary,
     watchdog: watchdog::Timeouts,
     flight: flight::Dumps,
-    timeline: timeline::Timelines,
 }
 
 /// Reads `inputs`. If the table that was asked for is a stream, its rows go to `sink`.

@@ -34,6 +34,7 @@ const FILE_READERS: &[FileReader] = &[
     super::saved::READER,
     super::runs::READER,
     super::flight::READER,
+    super::ops::trace::READER,
     text::READER,
 ];
 

@@ -32,7 +32,11 @@ pub(super) trait TextReader: Send {
 }
 
 fn text_readers(reading: &Reading) -> Vec<Box<dyn TextReader>> {
-    vec![Box::new(watchdog::Timeouts::default()), Box::new(columns::Tables::new(reading))]
+    vec![
+        Box::new(watchdog::Timeouts::default()),
+        Box::new(columns::Tables::new(reading)),
+        Box::new(super::ops::pyprof::Reader::default()),
+    ]
 }
 
 fn read(reading: &Reading, stream: &mut Stream) -> Result<Learnt, Error> {

@@ -1,7 +1,102 @@
 //! What a kernel's name says about its work.
 
+use super::Class;
+
+/// Parts of names in lower case. The first that a name holds decides its class.
+#[rustfmt::skip]
+const CLASSES: &[(Class, &[&str])] = &[
+    (Class::Pointwise, &["triton_poi_"]),
+    (Class::Copy, &["reshape_and_cache", "nchwtonhwc", "nhwctonchw", "batched_transpose"]),
+    (Class::Attention, &["flash_fwd", "flash_bwd", "flashattn", "fmha", "attention", "attn", "sdpa"]),
+    (Class::Conv, &[
+        "convol", "conv1d", "conv2d", "conv3d", "conv_", "_conv", "dgrad", "wgrad", "fprop",
+        "winograd", "scudnn", "hcudnn", "4cudnn_", "8cudnn_", "6cudnn_", "igemm_", "grouped_direct",
+    ]),
+    (Class::Gemm, &[
+        "gemm", "gemv", "matmul", "nvjet", "cijk_", "dot_kernel", "splitkreduce", "triton_mm",
+        "triton_bmm", "triton_tem_", "marlin",
+    ]),
+    (Class::Rnn, &["lstm", "gru_", "rnn"]),
+    (Class::Softmax, &["softmax"]),
+    (Class::Loss, &["nll_loss", "criterion", "cross_entropy", "mse_"]),
+    (Class::Norm, &[
+        "batch_norm", "batchnorm", "bn_fw", "bn_bw", "layer_norm", "layernorm", "rms_norm",
+        "rmsnorm", "group_norm", "groupnorm", "gammabeta", "rowwisemoments",
+    ]),
+    (Class::Optimizer, &["adam", "sgd"]),
+    (Class::Pointwise, &["rotary"]),
+    (Class::Embedding, &["embedding"]),
+    (Class::Random, &["dropout", "distribution_", "randperm"]),
+    (Class::Activation, &["gelu", "silu", "relu", "threshold", "act_and_mul"]),
+    (Class::Index, &["index_", "indexselect", "indexfunc", "gather", "scatter"]),
+    (Class::Copy, &["copy", "transpose"]),
+    (Class::Reduction, &["reduce", "pool", "triton_red_", "triton_per_", "topk", "sort", "scan"]),
+    (Class::Pointwise, &["elementwise", "pointwise", "multi_tensor_apply"]),
+];
+
+/// Kernels that prepare or finish a matrix product, by the part of the name before its parameters.
+#[rustfmt::skip]
+const HELPERS: &[&str] = &[
+    "offsetskernel", "splitkreduce", "reduce_1block", "reduce_wgrad", "winogradtiles",
+    "winograd_nonfused", "winogradforward", "winogradwgrad", "compute_gemm_pointers", "padding",
+    "init_device_workspace", "postgsu", "elementwise", "_combine", "dot_do_o", "convert_dq",
+    "finalize",
+];
+
+const TENSOR_CORES: &[&str] = &[
+    "s884",
+    "h884",
+    "s1688",
+    "h1688",
+    "c1688",
+    "i8816",
+    "16816",
+    "hmma",
+    "tensorop",
+    "xmma",
+    "nvjet",
+    "flash_fwd",
+    "flash_bwd",
+    "fmha",
+    "wmma",
+    "xdl",
+    "_gtcx",
+];
+const NO_TENSOR_CORES: &[&str] = &["ffma", "simt", "_sgemm", "_scudnn", "gemv", "splitKreduce"];
+
 /// Whether this is one of NCCL's or RCCL's kernels.
 pub fn is_communication(kernel: &str) -> bool {
     let name = kernel.strip_prefix("void ").unwrap_or(kernel);
     name.starts_with("nccl") && name.contains("Kernel")
+}
+
+/// The best guess at the class of a kernel whose operator is not known.
+pub fn class(kernel: &str) -> Class {
+    if is_communication(kernel) {
+        return Class::Collective;
+    }
+    let name = kernel.to_ascii_lowercase().replace("conver", "");
+    let found = CLASSES.iter().find(|(_, parts)| holds_any(&name, parts));
+    found.map_or(Class::Other, |(class, _)| *class)
+}
+
+/// Whether the kernel does the products of a GEMM, a convolution or attention.
+pub fn is_main(kernel: &str) -> bool {
+    let head = kernel.split('<').next().unwrap_or(kernel).to_ascii_lowercase();
+    matches!(class(kernel), Class::Gemm | Class::Conv | Class::Attention)
+        && !holds_any(&head, HELPERS)
+}
+
+/// Whether the kernel runs on tensor cores or AMD's matrix cores, if its name tells.
+pub fn uses_tensor_cores(kernel: &str) -> Option<bool> {
+    let has_matrix_instruction = kernel.contains("Cijk_")
+        && kernel.split("_MI").skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    if holds_any(kernel, NO_TENSOR_CORES) {
+        return Some(false);
+    }
+    (has_matrix_instruction || holds_any(kernel, TENSOR_CORES)).then_some(true)
+}
+
+fn holds_any(name: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| name.contains(part))
 }

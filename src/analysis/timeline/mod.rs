@@ -20,7 +20,7 @@ use std::collections::BTreeSet;
 use profsift_formats::{Row, Schema};
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::activity::Activity;
+pub(super) use self::activity::{Activity, Launched};
 use self::device::Device;
 use self::tables::{GapRow, StepRow, SyncRow, TimelineRow};
 use super::{Analysis, Request};

@@ -1,0 +1,192 @@
+//! One event of a trace.
+
+use std::borrow::Cow;
+
+use super::json::{Raw, Scanned, Scanner, Stop};
+
+/// What a span stands for. Spans of other kinds are passed over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Category {
+    Operator,
+    Annotation,
+    /// The Python frame of an `nn.Module`.
+    Module,
+    /// A call of the GPU's runtime or driver.
+    HostCall,
+    Kernel,
+    Copy,
+    Memset,
+}
+
+#[derive(Debug)]
+pub struct Event<'a> {
+    pub category: Category,
+    pub name: Cow<'a, str>,
+    pub pid: Raw<'a>,
+    pub tid: Raw<'a>,
+    pub start_ns: i64,
+    pub end_ns: i64,
+    pub args: &'a Args<'a>,
+}
+
+/// The members of `args` that profsift uses.
+#[derive(Debug, Default)]
+pub struct Args<'a> {
+    pub correlation: Raw<'a>,
+    pub external_id: Raw<'a>,
+    pub sequence: Raw<'a>,
+    pub device: Raw<'a>,
+    pub stream: Raw<'a>,
+    pub bytes: Raw<'a>,
+    pub grid: Raw<'a>,
+    pub block: Raw<'a>,
+    pub dims: Raw<'a>,
+    pub types: Raw<'a>,
+    pub values: Raw<'a>,
+    pub collective: Raw<'a>,
+    pub elements_in: Raw<'a>,
+    pub elements_out: Raw<'a>,
+    pub dtype: Raw<'a>,
+    pub group_size: Raw<'a>,
+}
+
+/// An event's members, before they are judged.
+#[derive(Default)]
+pub(super) struct Members<'a> {
+    phase: Raw<'a>,
+    category: Raw<'a>,
+    name: Raw<'a>,
+    pid: Raw<'a>,
+    tid: Raw<'a>,
+    start: Raw<'a>,
+    duration: Raw<'a>,
+    args: Args<'a>,
+}
+
+const MODULE_PREFIX: &str = "nn.Module: ";
+/// Early versions file annotations under operators.
+const ANNOTATIONS: &[&str] = &[
+    "ProfilerStep#",
+    "Optimizer.",
+    "enumerate(DataLoader)",
+    "DistributedDataParallel.",
+    "nccl:",
+    "## ",
+];
+
+impl<'a> Members<'a> {
+    /// Reads an event, and stops as soon as it is plainly of no use. Returns whether it may be.
+    #[inline(always)]
+    pub(super) fn scan(&mut self, scanner: &mut Scanner<'a>) -> Scanned<bool> {
+        scanner.expect(b'{', "an event")?;
+        while let Some(key) = scanner.key()? {
+            let slot = match key {
+                b"ph" => &mut self.phase,
+                b"cat" => &mut self.category,
+                b"name" => &mut self.name,
+                b"pid" => &mut self.pid,
+                b"tid" => &mut self.tid,
+                b"ts" => &mut self.start,
+                b"dur" => &mut self.duration,
+                b"args" if scanner.take(b'{')? => {
+                    self.args.scan(scanner)?;
+                    scanner.end_member()?;
+                    continue;
+                }
+                _ => &mut Raw::default(),
+            };
+            // This is how the start of a torn event and the whole of the next would look.
+            if !std::mem::replace(slot, scanner.member()?).0.is_empty() {
+                return Err(Stop::Expected("each key once"));
+            }
+            let is_useless = match key {
+                b"ph" => self.phase.0 != b"\"X\"",
+                b"name" => {
+                    self.category.0 == b"\"python_function\""
+                        && self.name.is_plain()
+                        && !self.is_module()
+                }
+                _ => false,
+            };
+            if is_useless && scanner.skip_plain_rest() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The event, if it is of use. `mended` learns of a name that was not valid JSON.
+    pub(super) fn event(
+        &'a self,
+        mended: &mut Option<&'static str>,
+    ) -> Result<Option<Event<'a>>, &'static str> {
+        let name = self.name.checked_text().unwrap_or_else(|written| {
+            mended.get_or_insert("a name with a bad escape, a control character or no UTF-8");
+            written
+        });
+        let Some(category) = self.category(&name).filter(|_| self.phase.bare() == b"X") else {
+            return Ok(None);
+        };
+        let start_ns = self.start.nanos().ok_or("a time in `ts`")?;
+        let duration_ns = self.duration.nanos().filter(|&nanos| nanos >= 0);
+        let end_ns = duration_ns.and_then(|nanos| start_ns.checked_add(nanos));
+        let name = match name.strip_prefix(MODULE_PREFIX) {
+            Some(module) if category == Category::Module => module.to_owned().into(),
+            _ => name,
+        };
+        let Self { pid, tid, ref args, .. } = *self;
+        let end_ns = end_ns.ok_or("a duration in `dur`")?;
+        Ok(Some(Event { category, name, pid, tid, start_ns, end_ns, args }))
+    }
+
+    fn category(&self, name: &str) -> Option<Category> {
+        Some(match self.category.bare() {
+            b"cpu_op" | b"Operator" if ANNOTATIONS.iter().any(|start| name.starts_with(start)) => {
+                Category::Annotation
+            }
+            b"cpu_op" | b"Operator" | b"operator" => Category::Operator,
+            b"user_annotation" => Category::Annotation,
+            b"python_function" if self.is_module() => Category::Module,
+            b"kernel" | b"Kernel" => Category::Kernel,
+            b"gpu_memcpy" | b"Memcpy" | b"memcpy" => Category::Copy,
+            b"gpu_memset" | b"Memset" | b"memset" => Category::Memset,
+            b"Runtime" | b"runtime" => Category::HostCall,
+            other if other.ends_with(b"_runtime") || other.ends_with(b"_driver") => {
+                Category::HostCall
+            }
+            _ => return None,
+        })
+    }
+
+    fn is_module(&self) -> bool {
+        self.name.bare().starts_with(MODULE_PREFIX.as_bytes())
+    }
+}
+
+impl<'a> Args<'a> {
+    fn scan(&mut self, scanner: &mut Scanner<'a>) -> Scanned<()> {
+        while let Some(key) = scanner.key()? {
+            let value = scanner.member()?;
+            *match key {
+                b"correlation" => &mut self.correlation,
+                b"External id" | b"external id" => &mut self.external_id,
+                b"Sequence number" => &mut self.sequence,
+                b"device" => &mut self.device,
+                b"stream" => &mut self.stream,
+                b"bytes" => &mut self.bytes,
+                b"grid" => &mut self.grid,
+                b"block" => &mut self.block,
+                b"Input Dims" | b"Input dims" => &mut self.dims,
+                b"Input type" => &mut self.types,
+                b"Concrete Inputs" => &mut self.values,
+                b"Collective name" => &mut self.collective,
+                b"In msg nelems" | b"In msg size" => &mut self.elements_in,
+                b"Out msg nelems" | b"Out msg size" => &mut self.elements_out,
+                b"dtype" => &mut self.dtype,
+                b"Group size" => &mut self.group_size,
+                _ => continue,
+            } = value;
+        }
+        Ok(())
+    }
+}

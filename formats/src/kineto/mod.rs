@@ -1,0 +1,23 @@
+//! The Chrome traces that PyTorch's profiler writes through Kineto.
+//!
+//! Many are not valid JSON, and most of their bytes are Python frames and flow arrows that no table
+//! needs. So this is a scanner of its own, which mends what it can and skips the rest quickly. It
+//! never recurses, so nesting costs nothing; the one limit is [`LONGEST_VALUE`].
+
+mod arguments;
+mod event;
+mod json;
+mod trace;
+
+pub use arguments::call;
+pub use event::{Args, Category, Event};
+pub use json::Raw;
+pub use trace::{Ending, Item, LONGEST_VALUE, looks_like_trace, read};
+
+use crate::Schema;
+
+pub const EVENT: &Schema =
+    &Schema::new("torch.trace_event", "An event in a PyTorch profiler trace (Kineto JSON).", &[]);
+
+#[cfg(test)]
+mod tests;

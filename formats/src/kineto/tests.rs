@@ -1,0 +1,103 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+fn kernel(name: &str, args: &str) -> String {
+    format!(
+        r#"{{"ph": "X", "cat": "kernel", "name": "{name}", "ts": 1, "dur": 2, "args": {{{args}}}}}"#
+    )
+}
+
+/// What is found in `trace`, one word for each item.
+fn check(trace: impl AsRef<[u8]>) -> Vec<String> {
+    let mut found = Vec::new();
+    let ending = read(trace.as_ref(), |item| {
+        found.push(match item {
+            Item::Event { event, .. } => event.name.into_owned(),
+            Item::Device { id, name } => format!("device {id} {name}"),
+            Item::Rank { rank, .. } => format!("rank {rank}"),
+            Item::Mended { line, .. } => format!("mended {line}"),
+            Item::Skipped { line, .. } => format!("skipped {line}"),
+        });
+    });
+    found.extend(ending.cut_at.map(|line| format!("cut {line}")));
+    found
+}
+
+/// What is found of `event`, which is on line 2 between two good ones.
+fn between(event: &str) -> Vec<String> {
+    let found = check(format!("[{},\n{event},\n{}]", kernel("a", ""), kernel("z", "")));
+    assert_eq!([&found[0], &found[found.len() - 1]], ["a", "z"]);
+    found[1..found.len() - 1].to_vec()
+}
+
+#[test]
+fn invalid_json_from_real_profilers_is_mended() {
+    for name in [r"C:\Users\new", r"C:\dir\", r#"f("a", "b")"#, r#"odd " quote"#, "two\nlines"] {
+        assert_eq!(between(&kernel(name, "")), ["mended 2", name]);
+    }
+    for args in [r#""Process Group Description": , "x": 1"#, r#""x": N/A"#] {
+        assert_eq!(between(&kernel("k", args)), ["mended 2", "k"]);
+    }
+    let mut bytes = format!("[{}]", kernel("k?", "")).into_bytes();
+    bytes.iter_mut().filter(|byte| **byte == b'?').for_each(|byte| *byte = 0xff);
+    assert_eq!(check(bytes), ["mended 1", "k\u{fffd}"]);
+}
+
+#[test]
+fn awkward_json_is_no_fault() {
+    let deep = format!(r#""x": {}{}"#, "[".repeat(100_000), "]".repeat(100_000));
+    for args in [r#""correlation": 99999999999999999999999"#, r#""x": {"y": "}"}"#, &deep] {
+        assert_eq!(between(&kernel(r#"\"\u00e9\" {lambda}"#, args)), ["\"é\" {lambda}"]);
+    }
+    assert!(between(r#"{"ph": "f", "name": "{", "args": {"name": "}"}}"#).is_empty());
+}
+
+#[test]
+fn a_bad_event_costs_only_itself() {
+    let whole = kernel("k", r#""grid": [1, 2]"#);
+    for torn in 1..whole.len() {
+        assert_eq!(between(&whole[..torn]), ["skipped 2"], "{}", &whole[..torn]);
+    }
+    let long = kernel(&"k".repeat(LONGEST_VALUE), "");
+    for bad in ["7", &whole.replace(" 2,", " -2,"), &whole.replace(" 1,", " 1e99,"), &long] {
+        assert_eq!(between(bad), ["skipped 2"]);
+    }
+}
+
+#[test]
+fn the_header_may_be_anywhere_or_damaged() {
+    let (events, rank) =
+        (format!(r#""traceEvents": [{}]"#, kernel("k", "")), r#""distributedInfo": {"rank": 3}"#);
+    assert_eq!(check(format!("{{{events}, {rank}}}")), ["k", "rank 3"]);
+    assert_eq!(check(format!(r#"{{"traceName": "a"b", {events}}}"#)), ["skipped 1", "k"]);
+    assert_eq!(check(format!("{{{events}}}\n{{{events}}}")), ["k", "skipped 2"]);
+    assert_eq!(check(format!("[{},\n{{\"ph", kernel("k", ""))), ["k", "cut 2"]);
+}
+
+#[test]
+fn epoch_times_keep_their_nanoseconds() {
+    for (micros, nanos) in
+        [("1700000000123456.789", 1_700_000_000_123_456_789), ("10.0", 10_000), ("2e-3", 2)]
+    {
+        assert_eq!(Raw(micros.as_bytes()).nanos(), Some(nanos));
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(5), ..Default::default() })]
+
+    #[test]
+    fn any_valid_names_come_back_wherever_the_windows_end(
+        names in prop::collection::vec(r#"[a-c"\\{}\[\]:, \né]{0,12}"#, 1..20),
+        indent in 130_000..131_100_usize,
+    ) {
+        let events = names.iter().flat_map(|name| [
+            serde_json::json!({"ph": "s", "name": name, "zargs": {"name": name}}),
+            serde_json::json!({"ph": "X", "cat": "kernel", "name": name, "ts": 1, "dur": 1}),
+        ]);
+        let trace = serde_json::to_string_pretty(&events.collect::<Vec<_>>()).unwrap();
+        prop_assert_eq!(check(" ".repeat(indent) + &trace), names);
+    }
+}

@@ -1,0 +1,308 @@
+//! Reads PyProf's records, and gives each backward kernel the arguments of its forward call.
+
+use std::sync::{Arc, LazyLock};
+
+use memchr::memmem::Finder;
+use profsift_formats::pyprof::{OTHER_LINE, RECORD, Record, marked_call};
+use profsift_formats::python_literal::Mistake;
+use profsift_model::ops::python::{self, Share};
+use profsift_model::ops::{Call, Level, kernel_name};
+
+use super::calls::{Calls, Kind};
+use super::direction;
+use super::kernel_row::{KernelRow, joined};
+use crate::Error;
+use crate::analysis::coverage::Tally;
+use crate::analysis::kernels::Profiler;
+use crate::analysis::read::Reading;
+use crate::analysis::text::TextReader;
+use crate::analysis::times::{Times, TimesByName};
+use crate::analysis::{Map, State};
+use crate::input::Passage;
+use crate::options::GroupBy;
+use crate::report::Place;
+
+/// A longer run of kernels is taken for several calls.
+const MOST_KERNELS_IN_A_CALL: usize = 4096;
+
+#[derive(Default)]
+pub(in crate::analysis) struct Reader {
+    has_started: bool,
+    records: u64,
+    /// The latest forward call for each sequence number, and for each alternative one.
+    forward: [Map<i64, Arc<Origin>>; 2],
+    /// A training loop repeats few markers and kernel names, so each is judged once.
+    markers: Map<Box<str>, Option<Arc<Call>>>,
+    names: Map<Arc<str>, (bool, Option<bool>)>,
+    pending: Option<Pending>,
+    calls: Calls,
+    kernels: TimesByName,
+}
+
+/// The Python call that a kernel belongs to.
+#[derive(PartialEq)]
+struct Origin {
+    module: String,
+    op: Option<Arc<str>>,
+    call: Option<Arc<Call>>,
+    layer: Option<Arc<str>>,
+    trace: Option<String>,
+}
+
+/// The kernels of one call, which are held until it is clear which of them did its work.
+struct Pending {
+    origin: Arc<Origin>,
+    is_backward: bool,
+    kernels: Vec<Kernel>,
+}
+
+struct Kernel {
+    name: Arc<str>,
+    is_main: bool,
+    grid: Option<[u64; 2]>,
+    /// With the columns that come straight from the record.
+    row: KernelRow<'static>,
+}
+
+impl TextReader for Reader {
+    fn read(
+        &mut self,
+        passage: Passage,
+        reading: &Reading,
+        tally: &mut Tally,
+    ) -> Result<(), Error> {
+        static KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new("'kShortName'"));
+        self.has_started = self.has_started || KEY.find(passage.text.as_bytes()).is_some();
+        if !self.has_started {
+            return Ok(());
+        }
+        for (line, text) in (passage.first_line..).zip(passage.text.lines()) {
+            let is_record = KEY.find(text.as_bytes()).is_some() || text.contains("'kLongName'");
+            if !is_record && !text.starts_with("{'k") {
+                if !text.trim().is_empty() {
+                    tally.count(OTHER_LINE.name, 1);
+                }
+                continue;
+            }
+            // A launcher may put its rank before the line.
+            let start = text.find("{'").unwrap_or(0);
+            let refuse = |tally: &mut Tally, Mistake { offset, expected }| {
+                let column =
+                    text.get(..start + offset).map_or(0, |before| before.chars().count()) + 1;
+                let place = format_args!("{}:{line}:{column}", reading.source.name);
+                tally.bad_record(RECORD.name, place, format_args!("expected {expected}"));
+            };
+            match Record::parse(&text[start..]) {
+                Ok(record) => {
+                    tally.count(RECORD.name, 1);
+                    let call = self.call(&record).unwrap_or_else(|_| {
+                        refuse(tally, Mistake { offset: 0, expected: "a literal in `marker`" });
+                        None
+                    });
+                    self.add(&record, call, line, reading)?;
+                }
+                Err(mistake) => refuse(tally, mistake),
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(
+        mut self: Box<Self>,
+        reading: &Reading,
+        state: &mut State,
+        _: &mut Tally,
+    ) -> Result<(), Error> {
+        self.flush(reading)?;
+        state.ops.calls = self.calls;
+        state.kernels.add(Profiler::Pyprof, self.kernels);
+        Ok(())
+    }
+}
+
+impl Reader {
+    fn call(&mut self, record: &Record) -> Result<Option<Arc<Call>>, Mistake> {
+        let Some(marker) = record.text("marker") else { return Ok(None) };
+        if let Some(known) = self.markers.get(marker) {
+            return Ok(known.clone());
+        }
+        let call = marked_call(marker)?.map(Arc::new);
+        // Markers hold scalars such as a learning rate, so there can be no end to them.
+        if self.markers.len() >= 1 << 14 {
+            self.markers.clear();
+        }
+        self.markers.insert(marker.into(), call.clone());
+        Ok(call)
+    }
+
+    fn origin(&mut self, record: &Record, call: Option<Arc<Call>>) -> Arc<Origin> {
+        let inherits = record.is_backward() && record.text("marker").is_none();
+        let seq = record.integer("seqId").filter(|_| inherits);
+        if let Some(forward) = seq.and_then(|seq| self.forward.iter().find_map(|by| by.get(&seq))) {
+            return forward.clone();
+        }
+        let origin = Arc::new(Origin {
+            module: record.text("mod").unwrap_or_default().into(),
+            op: record.text("op").filter(|op| !op.is_empty()).map(Arc::from),
+            call,
+            layer: joined(record.texts("layer"), ":").map(Arc::from),
+            trace: joined(record.texts("trace"), " "),
+        });
+        if !record.is_backward() {
+            for (index, key) in self.forward.iter_mut().zip(["seqId", "altSeqId"]) {
+                index.extend(record.integers(key).map(|seq| (seq, origin.clone())));
+            }
+        }
+        origin
+    }
+
+    fn kernel(&mut self, record: &Record, line: u64, reading: &Reading) -> Kernel {
+        let name = record.kernel();
+        if !self.names.contains_key(name) {
+            // The short name of a CUTLASS kernel is just `Kernel`.
+            let telling = if name.ends_with("Kernel") && name.contains("cutlass") {
+                record.long_name()
+            } else {
+                name
+            };
+            let judged = (kernel_name::is_main(telling), kernel_name::uses_tensor_cores(telling));
+            self.names.insert(name.into(), judged);
+        }
+        let (name, &(is_main, tensor_core)) = self.names.get_key_value(name).expect("just added");
+        let is_shown = reading.request.streams::<KernelRow>();
+        let list = |key| is_shown.then(|| joined(record.integers(key), ",")).flatten();
+        self.records += 1;
+        let row = KernelRow {
+            index: self.records,
+            direction: direction(record.is_backward()),
+            duration_ns: record.duration_ns,
+            tensor_core,
+            seq: list("seqId"),
+            altseq: list("altSeqId"),
+            sub: record.integer("subSeqId"),
+            tid: list("tid"),
+            device: record.integer("device"),
+            stream: record.integer("stream"),
+            grid: list("grid"),
+            block: list("block"),
+            line,
+            ..KernelRow::default()
+        };
+        let mut grid = record.integers("grid").map_while(|extent| u64::try_from(extent).ok());
+        Kernel {
+            name: name.clone(),
+            is_main,
+            grid: grid.next().zip(grid.next()).map(Into::into),
+            row,
+        }
+    }
+
+    fn add(
+        &mut self,
+        record: &Record,
+        call: Option<Arc<Call>>,
+        line: u64,
+        reading: &Reading,
+    ) -> Result<(), Error> {
+        self.kernels.add(record.long_name(), Times::one(record.duration_ns));
+        let (origin, kernel) = (self.origin(record, call), self.kernel(record, line, reading));
+        let is_backward = record.is_backward();
+        // Without gradients the sequence number stands still, and a new call shows only by
+        // launching the same kernel again.
+        let continues = self.pending.as_ref().is_some_and(|pending| {
+            kernel.row.sub > Some(0)
+                && (pending.is_backward, &pending.origin) == (is_backward, &origin)
+                && (is_backward || pending.kernels[0].name != kernel.name)
+                && pending.kernels.len() < MOST_KERNELS_IN_A_CALL
+        });
+        if !continues {
+            self.flush(reading)?;
+        }
+        let pending =
+            self.pending.get_or_insert(Pending { origin, is_backward, kernels: Vec::new() });
+        pending.kernels.push(kernel);
+        Ok(())
+    }
+
+    fn flush(&mut self, reading: &Reading) -> Result<(), Error> {
+        let Some(pending) = self.pending.take() else { return Ok(()) };
+        let shares = pending.shares();
+        pending.add_up(&shares, &mut self.calls, reading);
+        if !reading.request.streams::<KernelRow>() {
+            return Ok(());
+        }
+        let origin = &pending.origin;
+        pending.kernels.into_iter().zip(&shares).try_for_each(|(kernel, share)| {
+            reading.request.stream(&KernelRow {
+                module: Some(&*origin.module).filter(|module| !module.is_empty()),
+                op: share.op.or(origin.op.as_deref()),
+                class: share.class.name(),
+                kernel: &kernel.name,
+                flops: share.estimate.cost.flops,
+                bytes: share.estimate.cost.bytes,
+                params: Some(&*share.estimate.params).filter(|params| !params.is_empty()),
+                layer: origin.layer.as_deref(),
+                trace: origin.trace.as_deref(),
+                file: &reading.source.name,
+                ..kernel.row
+            })
+        })
+    }
+}
+
+impl Pending {
+    fn shares(&self) -> Vec<Share> {
+        let Origin { module, op, call, .. } = &*self.origin;
+        let mut call = call.as_deref().cloned();
+        if let Some(call) = call.as_mut().filter(|_| self.is_backward) {
+            call.level = Level::PythonBackward;
+        }
+        let kernels = self.kernels.iter().map(|kernel| python::Kernel {
+            name: &kernel.name,
+            is_main: kernel.is_main,
+            duration_ns: kernel.row.duration_ns,
+            place: kernel.row.sub.map_or(0, i64::unsigned_abs),
+            grid: kernel.grid,
+        });
+        python::shares(module, op.as_deref(), call.as_ref(), &kernels.collect::<Vec<_>>())
+    }
+
+    /// A bias, and each product after the first, counts as a call of its own.
+    fn add_up(&self, shares: &[Share], calls: &mut Calls, reading: &Reading) {
+        let is_product = |share: &Share| {
+            share.class.multiplies_matrices() && share.estimate.cost.flops > Some(0)
+        };
+        let mut start = 0;
+        while let Some(first) = shares.get(start) {
+            let mut products = 0;
+            let belongs = |share: &&Share| {
+                products += usize::from(is_product(share));
+                (share.op, &share.estimate.params) == (first.op, &first.estimate.params)
+                    && products < 2
+            };
+            let own = start..start + shares[start..].iter().take_while(belongs).count();
+            let kernels = &self.kernels[own.clone()];
+            let main = own.clone().find(|&place| is_product(&shares[place])).unwrap_or(start);
+            let main = &self.kernels[main];
+            let kind = Kind {
+                op: first.op.map(Arc::from).or_else(|| self.origin.op.clone()),
+                class: first.class,
+                is_backward: self.is_backward,
+                params: first.estimate.params.as_str().into(),
+                group: match reading.request.options.group_by {
+                    Some(GroupBy::Module) => Some(self.origin.module.as_str().into()),
+                    Some(GroupBy::Annotation) => self.origin.layer.clone(),
+                    _ => None,
+                },
+                cost: (shares[start + 1..own.end].iter())
+                    .fold(first.estimate.cost, |sum, share| sum.plus(share.estimate.cost)),
+                tensor_core: main.row.tensor_core,
+                device: None,
+            };
+            let nanos = kernels.iter().fold(0, |sum, k| k.row.duration_ns.saturating_add(sum));
+            let place = || Place { file: reading.source.name.clone(), line: main.row.line };
+            calls.add(kind, kernels.len(), nanos, || (main.name.clone(), place()));
+            start = own.end;
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Gives each kernel of a trace its operator, and counts each call's cost once.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use profsift_model::ops::{Class, Cost, kernel_name};
+
+use super::context::Trace;
+use super::messages::message;
+use crate::Error;
+use crate::analysis::kernels::Profiler;
+use crate::analysis::ops::calls::Kind;
+use crate::analysis::ops::direction;
+use crate::analysis::ops::kernel_row::{KernelRow, joined};
+use crate::analysis::read::Reading;
+use crate::analysis::timeline::Launched;
+use crate::analysis::timeline::recording::{Name, RangeKind};
+use crate::analysis::times::{Times, TimesByName};
+use crate::analysis::{Map, State};
+use crate::report::Place;
+
+struct Kernel<'a> {
+    /// Its place by start.
+    index: usize,
+    launched: &'a Launched,
+    /// The innermost range around its launch, and the operator call that owns it.
+    range: Option<usize>,
+    owner: Option<usize>,
+    class: Class,
+    is_main: bool,
+    tensor_core: Option<bool>,
+    cost: Cost,
+    place_in_call: usize,
+}
+
+pub(super) fn account(
+    trace: &mut Trace,
+    reading: &Reading,
+    state: &mut State,
+) -> Result<(), Error> {
+    let mut kernels = attributed(trace);
+    add_by_name(trace, &kernels, state);
+    kernels.sort_by_key(|kernel| (kernel.owner, kernel.class));
+    for call in
+        kernels.chunk_by_mut(|a, b| a.owner.is_some() && (a.owner, a.class) == (b.owner, b.class))
+    {
+        add_call(trace, call, reading, state);
+    }
+    if !reading.request.streams::<KernelRow>() {
+        return Ok(());
+    }
+    kernels.sort_by_key(|kernel| kernel.index);
+    kernels.iter().try_for_each(|kernel| stream(trace, kernel, reading))
+}
+
+fn attributed<'a>(trace: &Trace<'a>) -> Vec<Kernel<'a>> {
+    let activity = trace.activity;
+    let by_external_id = OnceCell::new();
+    let mut judged: Map<Name, _> = Map::default();
+    let is_replay = activity.names.map(|name| name.contains("GraphLaunch"));
+    let attribute = |(index, launched): (usize, &'a Launched)| {
+        let (launch, work) = (activity.launch(launched), launched.work);
+        let range = match launch {
+            Some(call) => activity.range_around(call),
+            None => (trace.details.work[work.detail as usize].external_id).and_then(|id| {
+                by_external_id.get_or_init(|| external_ids(trace)).get(&id).copied()
+            }),
+        };
+        let is_replayed = launch.is_some_and(|call| is_replay[call.name]);
+        let owner = range.and_then(|range| trace.owner(range)).filter(|_| !is_replayed);
+        let (guess, is_main, tensor_core) = *judged.entry(work.name).or_insert_with(|| {
+            let name = &activity.names[work.name];
+            (
+                kernel_name::class(name),
+                kernel_name::is_main(name),
+                kernel_name::uses_tensor_cores(name),
+            )
+        });
+        let stated = owner.and_then(|owner| trace.operator(owner)).map(|operator| operator.class);
+        let class = stated.filter(|_| guess != Class::Collective).unwrap_or(guess);
+        let cost = Cost::default();
+        Kernel {
+            index,
+            launched,
+            range,
+            owner,
+            class,
+            is_main,
+            tensor_core,
+            cost,
+            place_in_call: 0,
+        }
+    };
+    activity.kernels().enumerate().map(attribute).collect()
+}
+
+fn external_ids(trace: &Trace) -> Map<u64, usize> {
+    let ranges = 0..trace.activity.nest.ranges().len();
+    let labelled = ranges.filter(|&index| trace.range(index).kind != RangeKind::Module);
+    labelled.filter_map(|index| Some((trace.detail(index).external_id?, index))).collect()
+}
+
+fn add_by_name(trace: &Trace, kernels: &[Kernel], state: &mut State) {
+    let mut by_name = TimesByName::default();
+    for Kernel { launched: Launched { work, .. }, range, class, .. } in kernels {
+        let (name, times) = (&trace.activity.names[work.name], Times::one(work.span.nanos()));
+        by_name.add(name, times);
+        if *class == Class::Collective && kernel_name::is_communication(name) {
+            state.ops.collectives.add(message(trace, work, *range), times);
+        }
+    }
+    state.kernels.add(Profiler::Torch, by_name);
+}
+
+/// Puts the cost on the call's main kernel, and adds the call to the summary.
+fn add_call(trace: &mut Trace, call: &mut [Kernel], reading: &Reading, state: &mut State) {
+    let nanos = |kernel: &Kernel| kernel.launched.work.span.nanos();
+    let main =
+        (0..call.len()).rev().max_by_key(|&place| (call[place].is_main, nanos(&call[place])));
+    let Some(main) = main else { return };
+    let Kernel { launched: Launched { work, .. }, range, owner, class, tensor_core, .. } =
+        call[main];
+    let (cost, params) = owner.map(|owner| trace.estimate(owner)).unwrap_or_default();
+    let cost = if class == Class::Collective { Cost::default() } else { cost };
+    for (place, kernel) in call.iter_mut().enumerate() {
+        kernel.cost = if place == main { cost } else { cost.counted_elsewhere() };
+        kernel.place_in_call = place;
+    }
+    let kind = Kind {
+        op: owner.map(|owner| trace.name(owner).clone()),
+        class,
+        is_backward: owner.is_some_and(|owner| trace.is_backward(owner)),
+        params,
+        group: range.and_then(|range| trace.group(range)),
+        cost,
+        tensor_core,
+        device: trace.details.device_names.get(&work.device).cloned(),
+    };
+    let example = || {
+        let place = Place { file: reading.source.name.clone(), line: work.line.into() };
+        (trace.activity.names[work.name].clone(), place)
+    };
+    let total = call.iter().map(nanos).fold(0, u64::saturating_add);
+    state.ops.calls.add(kind, call.len(), total, example);
+}
+
+fn stream(trace: &mut Trace, kernel: &Kernel, reading: &Reading) -> Result<(), Error> {
+    let (activity, details, work) = (trace.activity, trace.details, kernel.launched.work);
+    let Kernel { range, owner, cost, .. } = *kernel;
+    let detail = details.work[work.detail as usize];
+    let [grid, block] = (details.values(detail.grid_and_block))
+        .map(|extents| joined(extents.items().map(|extent| extent.text()), ","));
+    let params = owner.map(|owner| trace.estimate(owner).1);
+    reading.request.stream(&KernelRow {
+        index: kernel.index as u64 + 1,
+        direction: direction(owner.is_some_and(|owner| trace.is_backward(owner))),
+        module: range.and_then(|range| trace.module(range)).map(Arc::as_ref),
+        op: owner.map(|owner| &**trace.name(owner)),
+        class: kernel.class.name(),
+        kernel: &activity.names[work.name],
+        duration_ns: work.span.nanos(),
+        flops: cost.flops,
+        bytes: cost.bytes,
+        tensor_core: kernel.tensor_core,
+        params: params.as_deref().filter(|params| !params.is_empty()),
+        seq: owner.and_then(|owner| trace.sequence(owner)).map(|number| number.to_string()),
+        altseq: None,
+        sub: owner.map(|_| kernel.place_in_call as i64),
+        tid: activity.launch(kernel.launched).map(|call| details.thread_name(call.thread)),
+        layer: range.and_then(|range| trace.annotation(range)).map(Arc::as_ref),
+        trace: None,
+        device: Some(work.device.into()),
+        stream: detail.stream.map(i64::from),
+        grid,
+        block,
+        start_ns: Some(work.span.start().saturating_sub(activity.origin)),
+        step: kernel.launched.step_index().map(|step| activity.steps.all()[step].number),
+        rank: activity.rank.or(Some(work.device)),
+        line: work.line.into(),
+        file: &reading.source.name,
+    })
+}

@@ -1,0 +1,44 @@
+//! Times and costs the operators of a trace that has no GPU work.
+
+use profsift_model::ops::{Class, Cost};
+
+use super::context::Trace;
+use crate::analysis::ops::host::{HostKind, HostOperators, HostTotals};
+use crate::analysis::timeline::recording::RangeKind;
+
+/// The outermost call that has a formula and is no wrapper gets the cost of all that is inside it.
+pub(super) fn account(trace: &mut Trace, host: &mut HostOperators) {
+    let activity = trace.activity;
+    let ranges = activity.nest.ranges();
+    let mut self_ns: Vec<_> = ranges.iter().map(|range| range.span.nanos()).collect();
+    let mut outer_operators: Vec<Option<usize>> = Vec::with_capacity(ranges.len());
+    for (index, range) in ranges.iter().enumerate() {
+        let outer = activity.nest.parent(index).and_then(|parent| match ranges[parent].kind {
+            RangeKind::Operator => Some(parent),
+            _ => outer_operators[parent],
+        });
+        outer_operators.push(outer);
+        if let Some(outer) = outer.filter(|_| range.kind == RangeKind::Operator) {
+            self_ns[outer] = self_ns[outer].saturating_sub(range.span.nanos());
+        }
+    }
+
+    let mut is_costed = vec![false; ranges.len()];
+    for (index, range) in ranges.iter().enumerate().filter(|(_, r)| r.kind == RangeKind::Operator) {
+        let (operator, (cost, params)) = (trace.operator(index), trace.estimate(index));
+        let is_covered = outer_operators[index].is_some_and(|outer| is_costed[outer]);
+        let counts = !is_covered && operator.is_some_and(|operator| !operator.is_wrapper);
+        let cost = if counts { cost } else { Cost::default() };
+        is_costed[index] = is_covered || cost.is_known();
+        if activity.keeps(range.thread, range.span.start()) {
+            let kind = HostKind {
+                op: trace.name(index).clone(),
+                class: operator.map_or(Class::Other, |operator| operator.class),
+                is_backward: trace.is_backward(index),
+                params,
+                group: trace.group(index),
+            };
+            host.add(kind, HostTotals::one(range.span.nanos(), self_ns[index], cost));
+        }
+    }
+}
