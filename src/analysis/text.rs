@@ -46,8 +46,8 @@ fn read(reading: &Reading, stream: &mut Stream) -> Result<Learnt, Error> {
     let folds = (nccl::Fold::new(reading), text_readers(reading), Tally::default());
     let (nccl, readers, mut tally) =
         fold_chunks(reading.source, stream, reading.threads, folds, |chunk| {
-            let nccl::Scanned { events, passages } = nccl::scan(chunk.text, chunk.cut);
-            chunk.fold(|(nccl, readers, tally), first_line| {
+            let nccl::Scanned { events, passages, lines } = nccl::scan(chunk.text, chunk.cut);
+            chunk.fold_counted(lines, |(nccl, readers, tally), first_line| {
                 nccl.fold(&events, first_line, tally)?;
                 for passage in passages {
                     let passage =

@@ -1,6 +1,9 @@
 //! The field types that only NCCL's lines have.
 
+use wide::u8x16;
+
 use crate::runtime::fields::text_cell;
+use crate::runtime::runs::{letters_to, within};
 use crate::{Cell, Cursor, Field, Kind, Stop, Value};
 
 /// A host's name. Text that was printed just before a record sticks to its front.
@@ -9,19 +12,17 @@ pub struct Host<'a>(&'a str);
 text_cell!(Host);
 
 impl Host<'_> {
-    #[inline(always)]
     pub(super) fn allows(byte: u8) -> bool {
-        static ALLOWED: [bool; 256] = {
-            let mut allowed = [false; 256];
-            let mut byte = 0_u8;
-            while byte < 128 {
-                allowed[byte as usize] =
-                    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.');
-                byte += 1;
-            }
-            allowed
-        };
-        ALLOWED[usize::from(byte)]
+        byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_')
+    }
+
+    /// The same, for sixteen bytes.
+    #[inline(always)]
+    fn allows_each(bytes: u8x16) -> u8x16 {
+        within(bytes, b'0', b'9')
+            | letters_to(bytes, b'z')
+            | within(bytes, b'-', b'.')
+            | within(bytes, b'_', b'_')
     }
 }
 
@@ -30,7 +31,9 @@ impl<'a> Field<'a> for Host<'a> {
 
     #[inline(always)]
     fn scan(cursor: &mut Cursor<'a>, _: &'static Stop) -> Option<Self> {
-        cursor.take_while(Self::allows).map(Self)
+        let start = cursor.position();
+        cursor.pass_run(Self::allows_each)?;
+        Some(Self(cursor.since(start)))
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::{Host, Level, Message, Prefix, Warning};
+use super::{Frequent, Host, Level, Message, Prefix, Warning};
 use crate::runtime::cursor::find;
 use crate::{Cursor, Family, Field, Format, NearMiss, Stop};
 
@@ -58,13 +58,13 @@ const LONGEST_MESSAGE: usize = 4096;
 
 /// The fast path, for the lines that fill a large log: one undamaged record and nothing else.
 #[inline(always)]
-pub fn whole_call_or_tuning(line: &str) -> Option<(Prefix<'_>, Message<'_>)> {
+pub fn whole_call_or_tuning(line: &str) -> Option<(Prefix<'_>, Frequent<'_>)> {
     let mut cursor = Cursor::new(line);
-    let (prefix, message) = Message::scan_with_prefix(&mut cursor)?;
-    let plain = prefix.level == Level::Info && prefix.source.is_empty() && prefix.device.is_some();
-    let wanted = matches!(message, Message::Call(_) | Message::Tuning(_));
-    (plain && wanted && line.len() <= LONGEST_MESSAGE && cursor.position() == line.len())
-        .then_some((prefix, message))
+    let (prefix, message) = Frequent::scan_with_prefix(&mut cursor)?;
+    let is_plain =
+        prefix.level == Level::Info && prefix.source.is_empty() && prefix.device.is_some();
+    let is_all = cursor.position() == line.len() && line.len() <= LONGEST_MESSAGE;
+    if is_plain && is_all { Some((prefix, message)) } else { None }
 }
 
 /// Every record of `line`. `cut` says that the line itself breaks off.

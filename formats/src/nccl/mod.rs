@@ -69,6 +69,15 @@ pub enum Message<'a> {
     TunerPlugin(TunerPlugin<'a>),
 }
 
+/// The two messages that fill a large log. Their matcher alone stays in registers.
+#[derive(Format, Debug)]
+#[format(prefix = Prefix<'a>)]
+#[allow(missing_docs)]
+pub enum Frequent<'a> {
+    Call(Call<'a>),
+    Tuning(Tuning<'a>),
+}
+
 /// A warning, from its place in NCCL's source on.
 #[derive(Format, Debug)]
 #[format(name = "nccl.warning")]

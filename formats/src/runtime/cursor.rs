@@ -1,9 +1,12 @@
 //! A position in a line, and the steps that generated matchers take from it.
 
+use wide::u8x16;
+
 use super::fields::{Field, FromText};
 use super::list::FromList;
 use super::near_miss::{Expected, Watcher};
 use super::numbers::FromHex;
+use super::runs::run_length;
 
 /// A position in a line. A [`Field`] reads itself from one.
 #[derive(Clone, Copy, Debug)]
@@ -15,26 +18,30 @@ pub struct Cursor<'a> {
 
 /// The bytes that end a word: blanks, and whatever the pattern has next.
 #[derive(Debug)]
-pub struct Stop([bool; 256]);
+pub struct Stop(&'static [u8]);
 
 impl Stop {
     #[doc(hidden)]
-    pub const fn at(bytes: &[u8]) -> Self {
-        let mut set = [false; 256];
-        set[b' ' as usize] = true;
-        set[b'\t' as usize] = true;
-        let mut index = 0;
-        while index < bytes.len() {
-            set[bytes[index] as usize] = true;
-            index += 1;
-        }
-        Self(set)
+    pub const fn at(bytes: &'static [u8]) -> Self {
+        Self(bytes)
     }
 
     /// Whether a word ends at `byte`.
     #[inline(always)]
     pub fn contains(&self, byte: u8) -> bool {
-        self.0[usize::from(byte)]
+        byte == b' '
+            || byte == b'\t'
+            || self.0.iter().fold(false, |found, &stop| found | (stop == byte))
+    }
+
+    /// All ones in the lanes whose bytes can be in a word.
+    #[inline(always)]
+    pub(crate) fn spares(&self, bytes: u8x16) -> u8x16 {
+        let mut stops = bytes.cmp_eq(u8x16::splat(b' ')) | bytes.cmp_eq(u8x16::splat(b'\t'));
+        for &stop in self.0 {
+            stops |= bytes.cmp_eq(u8x16::splat(stop));
+        }
+        stops.cmp_eq(u8x16::splat(0))
     }
 }
 
@@ -73,13 +80,12 @@ impl<'a> Cursor<'a> {
     /// `keep` must treat all the bytes of a non-ASCII character alike.
     #[inline(always)]
     pub fn take_while(&mut self, keep: impl Fn(u8) -> bool) -> Option<&'a str> {
-        let start = self.position();
-        while let [byte, rest @ ..] = self.bytes
-            && keep(*byte)
-        {
-            self.bytes = rest;
+        let (start, mut length) = (self.position(), 0);
+        while length < self.bytes.len() && keep(self.bytes[length]) {
+            length += 1;
         }
-        if self.position() > start { Some(self.since(start)) } else { None }
+        self.bytes = &self.bytes[length..];
+        if length > 0 { self.line.get(start..start + length) } else { None }
     }
 
     /// Runs `read`, and stays in place if that fails.
@@ -91,6 +97,14 @@ impl<'a> Cursor<'a> {
             self.bytes = start;
         }
         found
+    }
+
+    /// Passes one byte or more of `class`, which judges sixteen at once.
+    #[inline(always)]
+    pub(crate) fn pass_run(&mut self, class: impl Fn(u8x16) -> u8x16) -> Option<()> {
+        let length = run_length(self.line.as_bytes(), self.bytes, class);
+        self.bytes = self.bytes.get(length..)?;
+        if length > 0 { Some(()) } else { None }
     }
 
     #[inline(always)]

@@ -64,7 +64,12 @@ impl<'a> Field<'a> for &'a str {
 
     #[inline(always)]
     fn scan(cursor: &mut Cursor<'a>, stop: &'static Stop) -> Option<Self> {
-        cursor.take_while(|byte| !stop.contains(byte))
+        let start = cursor.position();
+        cursor.pass_run(
+            #[inline(always)]
+            |bytes| stop.spares(bytes),
+        )?;
+        Some(cursor.since(start))
     }
 }
 

@@ -9,5 +9,6 @@ pub(crate) mod keyword;
 pub(crate) mod list;
 pub(crate) mod near_miss;
 pub(crate) mod numbers;
+pub(crate) mod runs;
 pub(crate) mod schema;
 pub(crate) mod value;

@@ -1,5 +1,6 @@
 //! Decimal, hexadecimal and floating-point fields. A number too large for its type does not match.
 
+use super::runs::{letters_to, within};
 use crate::{Cursor, Field, Stop};
 
 /// The type of a `{name:x}` field.
@@ -92,94 +93,65 @@ fn digits<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
 
 #[inline(always)]
 pub(crate) fn decimal(cursor: &mut Cursor) -> Option<u64> {
+    const ONES: u64 = u64::MAX / 0xff;
     let bytes = cursor.bytes();
-    let (mut number, mut length) = (0_u64, 0);
-    while let Some(digit @ 0..=9) = bytes.get(length).map(|byte| byte.wrapping_sub(b'0')) {
-        number = number.wrapping_mul(10).wrapping_add(u64::from(digit));
-        length += 1;
+    if let [digit @ b'0'..=b'9', next, ..] = bytes
+        && !next.is_ascii_digit()
+    {
+        cursor.advance(1);
+        return Some(u64::from(digit - b'0'));
     }
-    let start = cursor.position();
-    cursor.advance(length);
-    match length {
-        0 => None,
-        // Nineteen digits cannot overflow, which keeps the check out of the loop.
-        1..=19 => Some(number),
-        _ => cursor.since(start).parse().ok(),
-    }
-}
-
-const NOT_HEX: u8 = 0xff;
-
-static HEX_VALUES: [u8; 256] = {
-    let mut values = [NOT_HEX; 256];
-    let mut byte = 0;
-    while byte < values.len() {
-        if let Some(value) = (byte as u8 as char).to_digit(16) {
-            values[byte] = value as u8;
+    // Up to seven digits are checked and added up as one word.
+    if let Some(word) = bytes.first_chunk() {
+        let values = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'0'));
+        let others = (values.wrapping_add(ONES * 0x76) | values) & (ONES * 0x80);
+        if let length @ 1..8 = others.trailing_zeros() / 8 {
+            cursor.advance(length as usize);
+            let digits = values << (64 - 8 * length);
+            let pairs = digits.wrapping_mul(10).wrapping_add(digits >> 8) & 0x00ff_00ff_00ff_00ff;
+            let fours = pairs.wrapping_mul(100).wrapping_add(pairs >> 16) & 0x0000_ffff_0000_ffff;
+            return Some(fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xffff_ffff);
         }
-        byte += 1;
     }
-    values
-};
+    let (number, length) = any_digits(bytes, 10)?;
+    cursor.advance(length);
+    Some(number)
+}
 
 #[inline(always)]
 fn hexadecimal(cursor: &mut Cursor) -> Option<u64> {
     cursor.eat("0x");
     let bytes = cursor.bytes();
+    hex_digits(cursor)?;
+    match &bytes[..bytes.len() - cursor.bytes().len()] {
+        short if short.len() <= 16 => {
+            // A letter has bit 6 set, and its value is 9 more than its low four bits.
+            Some(
+                short.iter().fold(0, |number, &byte| {
+                    number << 4 | u64::from((byte & 0xf) + 9 * (byte >> 6))
+                }),
+            )
+        }
+        long => any_digits(long, 16).map(|(number, _)| number),
+    }
+}
+
+/// The number that `bytes` start with, of any length, and that length.
+#[inline(never)]
+fn any_digits(bytes: &[u8], radix: u32) -> Option<(u64, usize)> {
     let (mut number, mut length) = (0_u64, 0);
-    while let Some(digit @ 0..16) = bytes.get(length).map(|&byte| HEX_VALUES[usize::from(byte)]) {
-        number = number << 4 | u64::from(digit);
+    for digit in bytes.iter().map_while(|&byte| char::from(byte).to_digit(radix)) {
+        number = number.checked_mul(radix.into())?.checked_add(digit.into())?;
         length += 1;
     }
-    let start = cursor.position();
-    cursor.advance(length);
-    match length {
-        0 => None,
-        1..=16 => Some(number),
-        _ => u64::from_str_radix(cursor.since(start), 16).ok(),
-    }
+    (length > 0).then_some((number, length))
 }
 
-/// Passes one hexadecimal digit or more, eight at a time: pointers are a third of a call line.
+/// Passes one hexadecimal digit or more. Pointers are a third of a call line.
 #[inline(always)]
 pub(crate) fn hex_digits(cursor: &mut Cursor) -> Option<()> {
-    let start = cursor.position();
-    while let Some(word) = cursor.bytes().first_chunk() {
-        let others = non_hex_bytes(u64::from_le_bytes(*word));
-        if others != 0 {
-            cursor.advance(others.trailing_zeros() as usize / 8);
-            return (cursor.position() > start).then_some(());
-        }
-        cursor.advance(8);
-    }
-    cursor.take_while(|byte| HEX_VALUES[usize::from(byte)] != NOT_HEX);
-    (cursor.position() > start).then_some(())
-}
-
-/// Sets the top bit of each byte of `word` that is not a hexadecimal digit.
-#[inline(always)]
-fn non_hex_bytes(word: u64) -> u64 {
-    const ONES: u64 = u64::MAX / 0xff;
-    const TOPS: u64 = ONES * 0x80;
-    let within = |bytes: u64, low: u8, high: u8| {
-        (bytes + ONES * u64::from(0x80 - low)) & !(bytes + ONES * u64::from(0x7f - high))
-    };
-    let ascii = word & !TOPS;
-    let hex = within(ascii, b'0', b'9') | within(ascii | (ONES * 0x20), b'a', b'f');
-    (!hex | word) & TOPS
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_byte_is_classed_as_the_standard_library_does_in_every_place() {
-        for (byte, place) in (0..=u8::MAX).flat_map(|byte| (0..8).map(move |place| (byte, place))) {
-            let mut word = *b"09afAF3c";
-            word[place] = byte;
-            let expected = if byte.is_ascii_hexdigit() { 0 } else { 0x80 << (8 * place) };
-            assert_eq!(non_hex_bytes(u64::from_le_bytes(word)), expected, "{byte:#x} at {place}");
-        }
-    }
+    cursor.pass_run(
+        #[inline(always)]
+        |bytes| within(bytes, b'0', b'9') | letters_to(bytes, b'f'),
+    )
 }

@@ -33,7 +33,7 @@ pub(super) struct Shape {
 }
 
 /// What one tuning line says.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Choice {
     pub(super) routine: Option<Routine>,
     pub(super) bytes: u64,
@@ -90,7 +90,7 @@ impl<T: Cell> Cell for Named<T> {
 }
 
 impl Routine {
-    #[inline]
+    #[inline(always)]
     fn from_log(name: &str) -> Self {
         Collective::from_name(name).map_or_else(|| Self::other(name), Self::Known)
     }
@@ -113,7 +113,7 @@ impl Hash for Shape {
 }
 
 impl Shape {
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(call: &Call) -> Self {
         let &Call { routine, count, datatype, nranks, reduce_op, root, .. } = call;
         let routine = Routine::from_log(routine);
@@ -157,6 +157,15 @@ impl Shape {
     /// The count times the size of an element.
     pub(super) fn bytes(&self) -> Option<u64> {
         self.datatype.bytes(self.count?)
+    }
+}
+
+/// The size and the estimate nearly always decide the rest.
+impl Hash for Choice {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.bytes);
+        hasher.write_u64(self.estimate.map_or(self.channels.unwrap_or(0).into(), |time| time.0));
     }
 }
 

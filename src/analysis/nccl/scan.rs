@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 use profsift_formats::Format;
-use profsift_formats::nccl::{self, Banner, Body, Message, Prefix, Record};
+use profsift_formats::nccl::{self, Banner, Body, Call, Frequent, Message, Prefix, Record};
 
 use super::call::{Choice, Shape};
 use super::hosts::{Origin, Sighting};
@@ -14,6 +14,8 @@ use crate::input::Passage;
 pub(in crate::analysis) struct Scanned<'a> {
     pub(in crate::analysis) events: Vec<Event<'a>>,
     pub(in crate::analysis) passages: Vec<Passage<'a>>,
+    /// The number of line ends, if the scan came to count them.
+    pub(in crate::analysis) lines: Option<u64>,
 }
 
 pub(in crate::analysis) struct Event<'a> {
@@ -39,29 +41,34 @@ pub(super) struct CallEvent<'a> {
     pub(super) root: i32,
 }
 
+impl<'a> What<'a> {
+    #[inline(always)]
+    fn call(call: &Call<'a>) -> Self {
+        let &Call { comm, op_count, root, .. } = call;
+        Self::Call(CallEvent { shape: Shape::of(call), comm: comm.as_str(), op_count, root })
+    }
+}
+
 /// `cut` says that the last line breaks off.
 pub(in crate::analysis) fn scan(text: &str, cut: bool) -> Scanned<'_> {
     static LIBRARY: LazyLock<Finder> = LazyLock::new(|| Finder::new("CCL "));
     const TYPICAL_LINE: usize = 128;
     let bytes = text.as_bytes();
     if LIBRARY.find(bytes).is_none() {
-        return Scanned { events: Vec::new(), passages: vec![Passage { text, first_line: 0 }] };
+        return Scanned {
+            events: Vec::new(),
+            passages: vec![Passage { text, first_line: 0 }],
+            lines: None,
+        };
     }
     let mut events = Vec::with_capacity(bytes.len() / TYPICAL_LINE);
     let mut passages = Vec::new();
-    let (mut start, mut passage_start, mut passage_line) = (0, 0, 0);
+    let (mut start, mut lines, mut passage_start, mut passage_line) = (0, 0, 0, 0);
     let unended = (!text.ends_with('\n')).then_some(text.len());
     for (end, number) in memchr::memchr_iter(b'\n', bytes).chain(unended).zip(0_u32..) {
         let line = &text[start..end];
         let is_cut = cut && end == text.len();
-        if let Some((prefix, message)) = nccl::whole_call_or_tuning(line).filter(|_| !is_cut)
-            && let Some(what) = frequent(&message)
-        {
-            events.push(Event {
-                line: number,
-                origin: Some(origin(&prefix, Sighting::LineStart)),
-                what,
-            });
+        if !is_cut && push_frequent(line, number, &mut events) {
             if passage_start < start {
                 passages
                     .push(Passage { text: &text[passage_start..start], first_line: passage_line });
@@ -70,12 +77,28 @@ pub(in crate::analysis) fn scan(text: &str, cut: bool) -> Scanned<'_> {
         } else {
             scan_line(line, number, is_cut, &mut events);
         }
-        start = end + 1;
+        (start, lines) = (end + 1, u64::from(number) + 1);
     }
     if passage_start < text.len() {
         passages.push(Passage { text: &text[passage_start..], first_line: passage_line });
     }
-    Scanned { events, passages }
+    Scanned { events, passages, lines: Some(lines - u64::from(unended.is_some())) }
+}
+
+/// Kept out of the loop over lines, so that the matcher has the registers to itself.
+#[inline(never)]
+fn push_frequent<'a>(line: &'a str, number: u32, events: &mut Vec<Event<'a>>) -> bool {
+    let Some((prefix, message)) = nccl::whole_call_or_tuning(line) else { return false };
+    let origin = Some(origin(&prefix, Sighting::LineStart));
+    match message {
+        Frequent::Call(call) => {
+            events.push(Event { line: number, origin, what: What::call(&call) })
+        }
+        Frequent::Tuning(line) => {
+            events.push(Event { line: number, origin, what: What::Choice(Choice::classic(&line)) })
+        }
+    }
+    true
 }
 
 #[inline(never)]
@@ -117,12 +140,7 @@ fn bare_banner(text: &str) -> Option<Banner<'_>> {
 #[inline(always)]
 pub(super) fn frequent<'a>(message: &Message<'a>) -> Option<What<'a>> {
     Some(match message {
-        Message::Call(call) => What::Call(CallEvent {
-            shape: Shape::of(call),
-            comm: call.comm.as_str(),
-            op_count: call.op_count,
-            root: call.root,
-        }),
+        Message::Call(call) => What::call(call),
         Message::Tuning(line) => What::Choice(Choice::classic(line)),
         Message::SymmetricTuning(line) => What::Choice(Choice::symmetric(line)),
         Message::CopyEngineTuning(line) => What::Choice(Choice::copy_engine(line)),
