@@ -101,6 +101,16 @@ impl Tally {
         self.warnings.push(message);
     }
 
+    /// Says something about the file that cost none of its content.
+    pub(super) fn warn(&mut self, message: impl Display) {
+        self.warnings.push(message);
+    }
+
+    /// Whether the file holds a format whose name starts with `family`.
+    pub(super) fn has(&self, family: &str) -> bool {
+        self.formats.iter().any(|count| count.format.starts_with(family))
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.formats.is_empty()
     }

@@ -37,7 +37,6 @@ impl Summary {
     /// What the tuner of a communicator of `ranks` chooses for a whole buffer of `bytes`.
     ///
     /// The tables in `file` are asked, else those of the other files, and they must agree.
-    #[allow(dead_code)]
     pub(in crate::analysis) fn predict(
         &self,
         file: &str,
@@ -56,6 +55,24 @@ impl Summary {
         });
         let replays = tuners.map(|tuner| self.completed(tuner, Some(ranks)).replay(&call));
         agreed(replays.map(|replay| Some(replay.ok()?.best)))?
+    }
+
+    /// Whether a tuning line gives a symmetric kernel to a call in which each rank has `bytes`.
+    ///
+    /// The lines in `file` are asked, else those of the other files.
+    pub(in crate::analysis) fn chose_symmetric(
+        &self,
+        file: &str,
+        collective: Collective,
+        bytes: u64,
+    ) -> bool {
+        let is_own = |scene: &Scene| *scene.file == *file;
+        let has_own = self.scenes.all.iter().any(is_own);
+        self.choices.keys().any(|Logged { choice, scene, .. }| {
+            (choice.algo.known(), choice.bytes) == (Some(Algorithm::Symmetric), bytes)
+                && choice.routine.as_ref().and_then(Named::known) == Some(collective)
+                && (!has_own || self.scenes.all.get_index(*scene as usize).is_some_and(is_own))
+        })
     }
 
     pub(super) fn replay(&self, logged: &Logged, options: &Options) -> Modelled {
