@@ -35,6 +35,10 @@ pub mod msprof;
 #[doc(hidden)]
 pub mod nccl;
 #[doc(hidden)]
+pub mod nccl_tests;
+#[doc(hidden)]
+pub mod ncu;
+#[doc(hidden)]
 pub mod nsys;
 #[doc(hidden)]
 pub mod pyprof;
@@ -66,6 +70,7 @@ pub const LINE_FORMATS: &[&[Declared]] = &[
     nccl::Prefix::DECLARED,
     nccl::Message::DECLARED,
     nccl::Warning::DECLARED,
+    nccl_tests::Notice::DECLARED,
     torch_watchdog::Watchdog::DECLARED,
 ];
 
@@ -74,6 +79,7 @@ pub const COLUMN_FORMATS: &[&[&ColumnFormat]] = &[
     // One line for each tool.
     msprof::FORMATS,
     nsys::FORMATS,
+    ncu::FORMATS,
     rocprof::FORMATS,
 ];
 

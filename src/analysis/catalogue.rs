@@ -58,6 +58,9 @@ struct ColumnRow {
 
 /// Formats that are read without a line declaration.
 const OTHER_FORMATS: &[&Schema] = &[
+    profsift_formats::nccl_tests::RESULT,
+    super::nsys::export::FORMAT,
+    super::nsys::notices::FORMAT,
     super::saved::FORMAT,
     super::partial::FORMAT,
     super::flight::FORMAT,

@@ -46,6 +46,8 @@ const FAMILIES: &[Family] = &[
     super::msprof::CAPTURES,
     super::msprof::TASKS,
     super::rocprof::FAMILY,
+    super::nsys::stats::FAMILY,
+    super::ncu::FAMILY,
 ];
 
 /// Problems are held back until some row is good: a file with nothing but problems is an error.

@@ -76,6 +76,10 @@ impl Kernels {
         }
     }
 
+    pub(super) fn withdraw(&mut self, profiler: Profiler) {
+        self.by_profiler.remove(&profiler);
+    }
+
     /// The kernels to report, and what the reader must know if several profilers saw some.
     fn combined(&self, warnings: &mut Vec<String>) -> TimesByName {
         let mut used: Vec<_> = self.by_profiler.iter().collect();
@@ -83,7 +87,7 @@ impl Kernels {
             used.retain(|(profiler, _)| **profiler != Profiler::MsprofUnderTorch);
         }
         if used.len() > 1 && used.pop_if(|(profiler, _)| **profiler == Profiler::Ncu).is_some() {
-            let why = "which replays kernels at locked clocks; its times are in `ncu.launches`";
+            let why = "which replays kernels at locked clocks; its times are in `ncu.kernels`";
             warnings.push(format!("`kernels` leaves out Nsight Compute, {why}"));
         }
         if used.len() > 1 {
@@ -123,7 +127,10 @@ impl Analysis for Kernels {
         let time = Unit::Nanos.humanize(whole_ns as f64);
         let title = format!("Kernels: {time} in {}", counted(calls, "call"));
         let top = Block::top(title, table, &["name", "calls", "total_ns", "mean_ns", "share_pct"]);
-        report.screen.push(top);
+        // Nsight Compute's own block says all this and more.
+        if self.by_profiler.keys().any(|&profiler| profiler != Profiler::Ncu) {
+            report.screen.push(top);
+        }
         Ok(())
     }
 }

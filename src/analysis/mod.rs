@@ -2,12 +2,16 @@
 
 mod catalogue;
 mod columns;
+mod converted;
 mod coverage;
 mod flight;
 mod hang;
 mod kernels;
 mod msprof;
 mod nccl;
+mod nccl_tests;
+mod ncu;
+mod nsys;
 mod ops;
 mod partial;
 mod read;
@@ -25,6 +29,7 @@ use profsift_formats::{Row, Schema};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::catalogue::catalogue;
+pub(crate) use self::nsys::ModeRow;
 use self::partial::Part;
 use self::request::Request;
 use crate::input::{Inputs, Progress, Task};
@@ -96,10 +101,13 @@ analyses! {
     runs: runs::Runs,
     timeline: timeline::Timelines,
     ops: ops::Operators,
+    ncu: ncu::Launches,
     kernels: kernels::Kernels,
+    nsys: nsys::Summary,
     msprof_tasks: msprof::Tasks,
     msprof: msprof::Captures,
     rocprof: rocprof::Calls,
+    nccl_tests: nccl_tests::Runs,
     nccl: nccl::Summary,
     watchdog: watchdog::Timeouts,
     flight: flight::Dumps,
@@ -124,6 +132,8 @@ pub(crate) fn run(
     if request.wants::<Finding>() {
         report.findings = nccl::findings(&state.nccl, &state.watchdog, &state.flight);
     }
+    state.nccl_tests.predict(&state.nccl, options);
+    state.ncu.add_to(&mut state.kernels);
     state.report_each(&request, &mut report)?;
     report.findings.sort_by_key(|finding| finding.severity);
     report.add(report.findings.clone());

@@ -31,6 +31,10 @@ pub(super) struct FileReader {
 /// The first that accepts a file reads it. Text comes last, since it can hold several formats.
 const FILE_READERS: &[FileReader] = &[
     super::partial::READER,
+    super::nsys::export::READER,
+    super::nsys::json::READER,
+    super::converted::NSYS,
+    super::converted::NCU,
     super::saved::READER,
     super::runs::READER,
     super::flight::READER,
@@ -59,6 +63,7 @@ fn read(reading: &Reading) -> Result<State, Error> {
     super::msprof::refuse_simulator(reading.source)?;
     let mut stream = Stream::open(reading.source, reading.request.progress)?;
     let reader = FILE_READERS.iter().find(|reader| (reader.accepts)(stream.head()));
+    let reader = super::converted::by_extension(reading.source).or(reader);
     let learnt = reader.map(|reader| (reader.read)(reading, &mut stream)).transpose()?;
     let Learnt { mut state, mut tally } = learnt.unwrap_or_default();
     if !state.parts.is_empty() {

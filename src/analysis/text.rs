@@ -5,7 +5,7 @@
 
 use super::coverage::Tally;
 use super::read::{FileReader, Learnt, Reading};
-use super::{State, columns, nccl, watchdog};
+use super::{State, columns, nccl, nccl_tests, nsys, watchdog};
 use crate::Error;
 use crate::input::{Passage, Stream, fold_chunks};
 
@@ -34,7 +34,9 @@ pub(super) trait TextReader: Send {
 fn text_readers(reading: &Reading) -> Vec<Box<dyn TextReader>> {
     vec![
         Box::new(watchdog::Timeouts::default()),
+        Box::new(nccl_tests::Reader::default()),
         Box::new(columns::Tables::new(reading)),
+        Box::new(nsys::notices::Notices::default()),
         Box::new(super::ops::pyprof::Reader::default()),
     ]
 }

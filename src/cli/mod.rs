@@ -1,6 +1,7 @@
 //! The command line: one module for each command. Only this layer prints or exits.
 
 mod check;
+mod check_modes;
 mod diff;
 mod formats;
 mod hardware;
@@ -32,6 +33,7 @@ enum Command {
     Parse(parse::Parse),
     Pick(pick::Pick),
     Check(check::CheckCommand),
+    CheckModes(check_modes::CheckModes),
     Diff(diff::Diff),
     Formats(formats::Formats),
     #[cfg(unix)]
@@ -48,6 +50,7 @@ pub fn run() -> ExitCode {
         Command::Parse(command) => command.run(),
         Command::Pick(command) => command.run(),
         Command::Check(command) => command.run(),
+        Command::CheckModes(command) => command.run(),
         Command::Diff(command) => command.run(),
         Command::Formats(command) => command.run(),
         #[cfg(unix)]

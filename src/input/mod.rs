@@ -1,5 +1,6 @@
 //! From paths to clean text: folders, compression, encodings and line ends stop here.
 
+pub(crate) mod captures;
 mod chunks;
 mod clean;
 pub(crate) mod launcher;

@@ -56,6 +56,7 @@ pub(crate) fn find(paths: &[impl AsRef<Path>]) -> Result<Inputs, Error> {
             inputs.add_file(path, &metadata, false);
         }
     }
+    super::captures::keep_one_form(&mut inputs);
     Ok(inputs)
 }
 

@@ -161,6 +161,9 @@ impl Rows {
             false => self.table.cut_whole(line.text, &mut self.split),
         };
         match fit {
+            Fit::OpenQuote if !line.is_ended && self.split.len() == self.table.columns.len() => {
+                self.give(line, sink)
+            }
             Fit::Row if !self.table.format.layout.loose_quotes => self.give(line, sink),
             Fit::Misfit if !self.table.format.layout.loose_quotes => Step::Left,
             _ => self.read_lines(line, fit, ahead, sink),

@@ -122,8 +122,9 @@ impl Table {
 
     /// Whether a last line without its line end may have lost part of a cell that is read.
     pub(super) fn may_be_cut(&self, line: &str, split: &Split) -> bool {
+        let is_closed = line.ends_with('"') && line.matches('"').count().is_multiple_of(2);
         match self.style {
-            Style::Delimited(_) => split.len() <= self.reach && !line.ends_with('"'),
+            Style::Delimited(_) => split.len() <= self.reach && !is_closed,
             Style::Bordered(_) => false,
             Style::Aligned(_) | Style::Spaced => !line.ends_with("  "),
         }

@@ -1,0 +1,136 @@
+//! Lets a capture of NVIDIA's tools count once, in however many forms it lies in a folder.
+//!
+//! The tools name each form after the capture: `run.nsys-rep`, `run.sqlite`, `run_nvtx_sum.csv`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::{Inputs, Progress, Source, Stream};
+use crate::report::{counted, listed};
+
+const KERNELS: u8 = 1;
+const COPY_TIMES: u8 = 2;
+const COPY_SIZES: u8 = 4;
+const CALLS: u8 = 8;
+const PUSH_POP: u8 = 16;
+const START_END: u8 = 32;
+const RANGE_KERNELS: u8 = 64;
+const EVERYTHING: u8 = u8::MAX;
+
+/// The reports of `nsys stats`, the best first: their names since 2023 and before, and their content.
+const REPORTS: &[(&str, &str, u8)] = &[
+    ("cuda_gpu_kern_sum", "gpukernsum", KERNELS),
+    ("cuda_gpu_kern_gb_sum", "gpukerngbsum", KERNELS),
+    ("cuda_api_gpu_sum", "apigpusum", KERNELS | COPY_TIMES | CALLS),
+    ("cuda_gpu_sum", "gpusum", KERNELS | COPY_TIMES),
+    ("cuda_gpu_trace", "gputrace", KERNELS | COPY_TIMES | COPY_SIZES),
+    ("cuda_gpu_mem_time_sum", "gpumemtimesum", COPY_TIMES),
+    ("cuda_gpu_mem_size_sum", "gpumemsizesum", COPY_SIZES),
+    ("cuda_api_sum", "cudaapisum", CALLS),
+    ("nvtx_sum", "nvtxsum", PUSH_POP | START_END),
+    ("nvtx_pushpop_sum", "nvtxppsum", PUSH_POP),
+    ("nvtx_startend_sum", "nvtxsesum", START_END),
+    ("nvtx_kern_sum", "nvtxkernsum", RANGE_KERNELS),
+];
+
+/// One file's part in a capture.
+struct Form<'a> {
+    /// The capture's name, and whether it is Nsight Compute's.
+    capture: (&'a str, bool),
+    /// The lowest is read first.
+    rank: usize,
+    content: u8,
+}
+
+/// Drops each file that would count again what a better one of its capture holds.
+pub(super) fn keep_one_form(inputs: &mut Inputs) {
+    let has_ncu_report = inputs.sources.iter().any(|source| source.name.ends_with(".ncu-rep"));
+    let mut captures = BTreeMap::<_, Vec<_>>::new();
+    for (index, source) in inputs.sources.iter().enumerate() {
+        if let Some(Form { capture, rank, content }) = Form::of(source, has_ncu_report) {
+            captures.entry(capture).or_default().push((rank, index, content));
+        }
+    }
+    let mut dropped = Vec::new();
+    for mut forms in captures.into_values() {
+        forms.sort_unstable();
+        let mut held = 0;
+        for (_, index, content) in forms {
+            if content & held == 0 { held |= content } else { dropped.push(index) }
+        }
+    }
+    if dropped.is_empty() {
+        return;
+    }
+    dropped.sort_unstable();
+    let names = listed(dropped.iter().map(|&index| &inputs.sources[index].name), 3);
+    let files = counted(dropped.len(), "file");
+    inputs.warnings.push(format!("skipped {files} whose capture is read in another form: {names}"));
+    let mut indices = 0..;
+    inputs.sources.retain(|_| indices.next().is_none_or(|at| dropped.binary_search(&at).is_err()));
+}
+
+/// The export or the report, in a folder that is being read, that `source` was printed from.
+///
+/// `named` are the captures that its text names. Without any, its own name is tried.
+pub(crate) fn export_beside(source: &Source, named: &[String]) -> Option<String> {
+    let path = source.path.as_deref().filter(|_| source.in_folder)?;
+    let stem = path.file_stem()?.to_str()?;
+    let own = [stem
+        .strip_suffix("stats")
+        .map_or(stem, |it| it.trim_end_matches(['_', '-', '.']))
+        .to_owned()];
+    let find = |capture: &String| {
+        let endings = ["sqlite", "sqlite.gz", "sqlite.zst", "nsys-rep"].into_iter();
+        let mut beside = endings.map(|ending| path.with_file_name(format!("{capture}.{ending}")));
+        beside.find(|file| {
+            file.is_file() && (!file.to_string_lossy().ends_with("rep") || is_installed("nsys"))
+        })
+    };
+    let found: Vec<PathBuf> =
+        if named.is_empty() { &own[..] } else { named }.iter().map(find).collect::<Option<_>>()?;
+    Some(found.first()?.display().to_string())
+}
+
+impl<'a> Form<'a> {
+    fn of(source: &'a Source, has_ncu_report: bool) -> Option<Self> {
+        let name = source.name.trim_end_matches(".gz").trim_end_matches(".zst");
+        let (stem, extension) = name.rsplit_once('.').filter(|_| source.size != Some(0))?;
+        let whole =
+            |is_ncu, rank| Some(Self { capture: (stem, is_ncu), rank, content: EVERYTHING });
+        match extension {
+            "sqlite" => whole(false, 0),
+            "nsys-rep" | "qdrep" => whole(false, if is_installed("nsys") { 1 } else { usize::MAX }),
+            "ncu-rep" => whole(true, 1),
+            "csv" | "tsv" | "txt" | "json" => Self::of_report(stem, extension)
+                .or_else(|| whole(true, 0).filter(|_| has_ncu_report && is_ncu_table(source))),
+            _ => None,
+        }
+    }
+
+    fn of_report(stem: &'a str, extension: &str) -> Option<Self> {
+        // An option of the report is put after its name.
+        let stem = ["_base", "_mangled", "_nvtx-name"]
+            .iter()
+            .fold(stem, |stem, option| stem.trim_end_matches(option));
+        REPORTS.iter().enumerate().find_map(|(place, &(name, old_name, content))| {
+            let before = stem.strip_suffix(name).or(stem.strip_suffix(old_name))?;
+            let capture = before.strip_suffix(['_', '-', '.']).unwrap_or(before);
+            // Aligned text cuts long names.
+            let rank = 2 + 2 * place + usize::from(extension == "txt");
+            Some(Self { capture: (capture, false), rank, content })
+        })
+    }
+}
+
+fn is_ncu_table(source: &Source) -> bool {
+    let has_header =
+        |stream: Stream| memchr::memmem::find(stream.head(), b"\"Process ID\"").is_some();
+    source.size.is_some() && Stream::open(source, &Progress::default()).is_ok_and(has_header)
+}
+
+fn is_installed(program: &str) -> bool {
+    let file = Path::new(program).with_extension(std::env::consts::EXE_EXTENSION);
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).any(|folder| folder.join(&file).is_file())
+}
