@@ -71,6 +71,15 @@ impl<'a> Cells<'a> {
         self.table.header_line
     }
 
+    /// Refuses the sum that a spreadsheet's user has put under the rows, which would count twice.
+    #[inline]
+    pub fn refuse_total(&self) -> Result<(), BadCell> {
+        let first = self.entry(0);
+        let is_total =
+            ["total", "grand total"].iter().any(|it| it.eq_ignore_ascii_case(first.text));
+        if is_total { Err(first.refuse("a row that the tool wrote")) } else { Ok(()) }
+    }
+
     /// The declared names of the optional columns that the header lacks.
     pub fn absent(&self) -> impl Iterator<Item = &'static str> {
         let fields = self.table.format.layout.fields.iter().zip(&self.table.fields);

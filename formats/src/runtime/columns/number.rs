@@ -150,6 +150,12 @@ impl Decimal {
 
 /// The mark that `text` proves its writer to use.
 pub(super) fn evident_mark(text: &str) -> Option<Mark> {
+    // A folder of small files is sampled nearly whole, so the usual cells must be quick.
+    match Decimal::plain(text.as_bytes()) {
+        _ if !text.bytes().any(|byte| matches!(byte, b'.' | b',')) => return None,
+        Some(plain) if !matches!(plain.exponent, 0 | -3) => return Some(Mark::Point),
+        _ => {}
+    }
     match [Mark::Point, Mark::Comma].map(|mark| Decimal::written_with(text, mark)) {
         [Some(_), None] => Some(Mark::Point),
         [None, Some(_)] => Some(Mark::Comma),

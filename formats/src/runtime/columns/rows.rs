@@ -24,6 +24,7 @@ pub(super) struct Rows {
     prefix: Option<(Unprefix, String)>,
     split: Split,
     has_started: bool,
+    has_rows: bool,
     /// Whether an empty line came since the last row.
     is_after_gap: bool,
     /// The lines of other text since the last row.
@@ -50,6 +51,7 @@ impl Rows {
             prefix,
             split: Split::default(),
             has_started: false,
+            has_rows: false,
             is_after_gap: false,
             other_lines: 0,
             intruder: None,
@@ -110,7 +112,8 @@ impl Rows {
             self.intruder = Some(line.number);
         }
         self.other_lines += 1;
-        let is_next_table = (self.is_after_gap || fit == Fit::Row)
+        // Straight under a header, a row of words is a remark on its columns, such as their units.
+        let is_next_table = (self.is_after_gap || (fit == Fit::Row && self.has_rows))
             && matches!(self.table.style, Style::Delimited(_))
             && self.table.resembles_header(text, &self.split);
         !is_next_table && self.other_lines < MOST_OTHER_LINES
@@ -250,7 +253,7 @@ impl Rows {
             let why = "the file ends without a line end, so the last cell may be cut short";
             self.report(line.number, ProblemKind::Unended, why, sink);
         }
-        (self.is_after_gap, self.other_lines) = (false, 0);
+        (self.is_after_gap, self.other_lines, self.has_rows) = (false, 0, true);
         Step::Taken
     }
 
