@@ -53,6 +53,7 @@ struct Reader(TimesByName);
 
 impl ColumnReader for Reader {
     fn row(&mut self, cells: &Cells, _: &Reading) -> Result<(), RowError> {
+        cells.refuse_total()?;
         let Stats { name, calls, total_ns, min_ns, max_ns, stddev_ns } = Stats::read(cells)?;
         self.0.add(name, Times::summary(calls, total_ns, (min_ns, max_ns), stddev_ns));
         Ok(())

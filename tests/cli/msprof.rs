@@ -121,7 +121,7 @@ fn absent_files_and_columns_are_named_and_new_columns_are_kept() {
     );
     assert_snapshot!(folder.run("parse run").stderr, @r#"
     warning: run/PipeUtilization.csv:2: column 5 ("remark"): expected a number, found "fine"; such cells are left out
-    warning: run: no column Block Dim, Current Freq, Rated Freq, aiv_scalar_ratio, aiv_mte3_ratio
+    warning: run: no column Block Dim, Current Freq, Rated Freq, aiv_time(us), aiv_scalar_ratio, aiv_mte3_ratio
     warning: run: no file ArithmeticUtilization, Memory, MemoryL0, MemoryUB, L2Cache, ResourceConflictRatio
     "#);
     assert_eq!(rows(&folder, "msprof.launches --columns device,block_dim,top_pipe"), "5,,aiv_vec");

@@ -60,6 +60,19 @@ fn a_task_without_a_duration_is_named_and_not_counted() {
 }
 
 #[test]
+fn rows_of_units_and_totals_are_named_and_change_nothing() {
+    let (header, tasks) = DETAILS.split_once('\n').unwrap();
+    let edited = format!("{header}\nnumber,text,text,text,us,us\n{tasks}Total,,,,,31.001\n");
+    let ran = read(&[("tasks.csv", &edited)], "kernels");
+    assert_eq!(ran.stdout, read(&[("tasks.csv", DETAILS)], "kernels").success());
+    assert!(
+        ran.stderr.contains("tasks.csv:2") && ran.stderr.contains("tasks.csv:5"),
+        "{}",
+        ran.stderr
+    );
+}
+
+#[test]
 fn statistics_count_only_where_no_list_of_tasks_does() {
     let types = "msprof.op_types --columns op_type,core,total_ns";
     let alone = read(&[("op_statistic.csv", STATISTIC)], types);

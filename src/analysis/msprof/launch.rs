@@ -172,6 +172,7 @@ impl<'a> Launch<'a> {
             let loads: Vec<_> = self.loads().map(|load| (load.core, load.pipe)).collect();
             for &core in Core::ALL.iter().filter(|&&core| self.piece.has(core)) {
                 let pipes = core.pipes().iter().filter(|&&pipe| !loads.contains(&(core, pipe)));
+                absent.extend(self.times_of(core).is_none().then(|| format!("{core}_time(us)")));
                 absent.extend(pipes.map(|pipe| format!("{core}_{pipe}_ratio")));
             }
         }

@@ -72,6 +72,7 @@ enum Role {
 
 impl ColumnReader for Reader {
     fn row(&mut self, cells: &Cells, reading: &Reading) -> Result<(), RowError> {
+        cells.refuse_total()?;
         let (block_id, sub_block_id, metrics) = if cells.is(OpBasicInfo::FORMAT) {
             self.infos.push(info(cells, &reading.source.name)?);
             return Ok(());

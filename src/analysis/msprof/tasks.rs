@@ -91,6 +91,7 @@ impl Types {
 
 impl ColumnReader for Reader {
     fn row(&mut self, cells: &Cells, _: &Reading) -> Result<(), RowError> {
+        cells.refuse_total()?;
         let (name, op_type, core, duration_ns) = if cells.is(OpSummary::FORMAT) {
             let task = OpSummary::read(cells)?;
             (task.name, task.op_type, task.core, task.duration_ns)
