@@ -1,6 +1,7 @@
 //! End-to-end tests: the binary, run as a user would, on constructed input.
 
 mod harness;
+mod trace;
 
 mod check;
 #[cfg(target_os = "linux")]
@@ -11,6 +12,7 @@ mod nccl;
 mod nccl_findings;
 mod nccl_pairing;
 mod nccl_replay;
+mod operators;
 mod output;
 mod pick;
 #[cfg(unix)]
@@ -20,3 +22,4 @@ mod profile_tools;
 mod run_folder;
 mod sharding;
 mod task_lists;
+mod timeline;

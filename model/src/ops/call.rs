@@ -99,6 +99,17 @@ impl Call {
         Self { arguments, keywords, level: Level::Python }
     }
 
+    /// Gives `element` to the tensors in lists, whose types a trace does not record.
+    #[must_use]
+    pub fn with_lists_of(mut self, element: Element) -> Self {
+        for argument in &mut self.arguments {
+            if let Argument::Tensors(tensors) = argument {
+                tensors.iter_mut().for_each(|tensor| tensor.element = Some(element));
+            }
+        }
+        self
+    }
+
     pub(super) fn is_backward(&self) -> bool {
         self.level == Level::PythonBackward
     }

@@ -54,9 +54,9 @@ impl Cost {
         Self { flops: sum(self.flops, other.flops), bytes: sum(self.bytes, other.bytes), ..self }
     }
 
-    /// Whether either part is known.
+    /// Whether it says how much work there is. That a copy has no FLOPs does not.
     pub fn is_known(self) -> bool {
-        self.flops.is_some() || self.bytes.is_some()
+        self.flops > Some(0) || self.bytes.is_some()
     }
 }
 

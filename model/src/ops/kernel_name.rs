@@ -1,6 +1,6 @@
 //! What a kernel's name says about its work.
 
-use super::Class;
+use super::{Class, Element};
 
 /// Parts of names in lower case. The first that a name holds decides its class.
 #[rustfmt::skip]
@@ -95,6 +95,24 @@ pub fn uses_tensor_cores(kernel: &str) -> Option<bool> {
         return Some(false);
     }
     (has_matrix_instruction || holds_any(kernel, TENSOR_CORES)).then_some(true)
+}
+
+/// The type, or one of the same size, for which a kernel that takes lists of tensors was compiled.
+pub fn list_element(kernel: &str) -> Option<Element> {
+    const TYPES: [(&str, Element); 9] = [
+        ("OpaqueType<1u", Element::Uint8),
+        ("OpaqueType<2u", Element::Float16),
+        ("OpaqueType<4u", Element::Float32),
+        ("OpaqueType<8u", Element::Float64),
+        ("<c10::Half", Element::Float16),
+        ("<c10::BFloat16", Element::Bfloat16),
+        ("<float", Element::Float32),
+        ("<double", Element::Float64),
+        ("<long", Element::Int64),
+    ];
+    let takes_lists = holds_any(kernel, &["CatArrayBatchedCopy", "multi_tensor_apply"]);
+    let found = TYPES.iter().filter_map(|&(part, element)| Some((kernel.find(part)?, element)));
+    found.min().map(|(_, element)| element).filter(|_| takes_lists)
 }
 
 fn holds_any(name: &str, parts: &[&str]) -> bool {

@@ -5,6 +5,8 @@ mod measure;
 mod msprof;
 mod nccl;
 mod nccl_log;
+mod pyprof;
+mod torch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -20,6 +22,8 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     // One line for each, in the order of the manual.
     ("nccl", nccl::run),
     ("cluster", cluster::run),
+    ("torch", torch::run),
+    ("pyprof", pyprof::run),
     ("msprof", msprof::run),
 ];
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use profsift_model::ops::{Class, Cost, Estimate, Operator};
+use profsift_model::ops::{Class, Cost, Element, Estimate, Operator};
 
 use super::collect::{Details, RangeDetail, Written};
 use crate::analysis::Map;
@@ -21,8 +21,11 @@ pub(super) struct Trace<'a> {
     forward: Map<(u32, u64), u32>,
     /// For each process, the thread of its first annotation.
     main_threads: Map<u32, Thread>,
-    estimates: Map<(Name, Option<Written>), (Cost, Arc<str>)>,
+    estimates: Map<Signature, (Cost, Arc<str>)>,
 }
+
+/// All that decides a call's cost: its operator, its arguments and the type of its lists.
+type Signature = (Name, Option<Written>, Option<Element>);
 
 /// The innermost of each kind of range, counting the range itself.
 #[derive(Clone, Copy, Default)]
@@ -159,17 +162,20 @@ impl<'a> Trace<'a> {
         }
     }
 
-    /// The cost and the parameters of an operator's call.
-    pub(super) fn estimate(&mut self, index: usize) -> (Cost, Arc<str>) {
+    /// The cost and the parameters of an operator's call, whose kernel may tell the type of `lists`.
+    pub(super) fn estimate(&mut self, index: usize, lists: Option<Element>) -> (Cost, Arc<str>) {
         let (operator, details) = (self.operator(index), self.details);
         let arguments = self.source_of_arguments(index).and_then(|at| self.detail(at).arguments);
         let estimate = || {
             let call = details.call(arguments);
-            let estimate =
+            let recorded =
                 operator.map_or_else(|| Estimate::unknown(&call), |op| op.estimate(&call));
-            (estimate.cost, estimate.params.into())
+            let typed =
+                operator.zip(lists).map(|(op, lists)| op.estimate(&call.with_lists_of(lists)));
+            (typed.map_or(recorded.cost, |typed| typed.cost), recorded.params.into())
         };
-        self.estimates.entry((self.range(index).name, arguments)).or_insert_with(estimate).clone()
+        let key = (self.range(index).name, arguments, lists);
+        self.estimates.entry(key).or_insert_with(estimate).clone()
     }
 
     /// Before PyTorch 1.11, each gradient of a convolution had a call that lacks one of the shapes.

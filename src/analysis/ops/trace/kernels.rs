@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use profsift_model::ops::{Class, Cost, kernel_name};
+use profsift_model::ops::{Class, Cost, Element, kernel_name};
 
 use super::context::Trace;
 use super::messages::message;
@@ -27,10 +27,29 @@ struct Kernel<'a> {
     range: Option<usize>,
     owner: Option<usize>,
     class: Class,
-    is_main: bool,
-    tensor_core: Option<bool>,
+    hints: Hints,
     cost: Cost,
     place_in_call: usize,
+}
+
+/// What a kernel's name tells.
+#[derive(Clone, Copy)]
+struct Hints {
+    class: Class,
+    is_main: bool,
+    tensor_core: Option<bool>,
+    lists: Option<Element>,
+}
+
+impl Hints {
+    fn of(kernel: &str) -> Self {
+        Self {
+            class: kernel_name::class(kernel),
+            is_main: kernel_name::is_main(kernel),
+            tensor_core: kernel_name::uses_tensor_cores(kernel),
+            lists: kernel_name::list_element(kernel),
+        }
+    }
 }
 
 pub(super) fn account(
@@ -68,26 +87,18 @@ fn attributed<'a>(trace: &Trace<'a>) -> Vec<Kernel<'a>> {
         };
         let is_replayed = launch.is_some_and(|call| is_replay[call.name]);
         let owner = range.and_then(|range| trace.owner(range)).filter(|_| !is_replayed);
-        let (guess, is_main, tensor_core) = *judged.entry(work.name).or_insert_with(|| {
-            let name = &activity.names[work.name];
-            (
-                kernel_name::class(name),
-                kernel_name::is_main(name),
-                kernel_name::uses_tensor_cores(name),
-            )
-        });
+        let hints =
+            *judged.entry(work.name).or_insert_with(|| Hints::of(&activity.names[work.name]));
         let stated = owner.and_then(|owner| trace.operator(owner)).map(|operator| operator.class);
-        let class = stated.filter(|_| guess != Class::Collective).unwrap_or(guess);
-        let cost = Cost::default();
+        let class = stated.filter(|_| hints.class != Class::Collective).unwrap_or(hints.class);
         Kernel {
             index,
             launched,
             range,
             owner,
             class,
-            is_main,
-            tensor_core,
-            cost,
+            hints,
+            cost: Cost::default(),
             place_in_call: 0,
         }
     };
@@ -116,11 +127,10 @@ fn add_by_name(trace: &Trace, kernels: &[Kernel], state: &mut State) {
 fn add_call(trace: &mut Trace, call: &mut [Kernel], reading: &Reading, state: &mut State) {
     let nanos = |kernel: &Kernel| kernel.launched.work.span.nanos();
     let main =
-        (0..call.len()).rev().max_by_key(|&place| (call[place].is_main, nanos(&call[place])));
+        (0..call.len()).rev().max_by_key(|&place| (call[place].hints.is_main, nanos(&call[place])));
     let Some(main) = main else { return };
-    let Kernel { launched: Launched { work, .. }, range, owner, class, tensor_core, .. } =
-        call[main];
-    let (cost, params) = owner.map(|owner| trace.estimate(owner)).unwrap_or_default();
+    let Kernel { launched: Launched { work, .. }, range, owner, class, hints, .. } = call[main];
+    let (cost, params) = owner.map(|owner| trace.estimate(owner, hints.lists)).unwrap_or_default();
     let cost = if class == Class::Collective { Cost::default() } else { cost };
     for (place, kernel) in call.iter_mut().enumerate() {
         kernel.cost = if place == main { cost } else { cost.counted_elsewhere() };
@@ -133,7 +143,7 @@ fn add_call(trace: &mut Trace, call: &mut [Kernel], reading: &Reading, state: &m
         params,
         group: range.and_then(|range| trace.group(range)),
         cost,
-        tensor_core,
+        tensor_core: hints.tensor_core,
         device: trace.details.device_names.get(&work.device).cloned(),
     };
     let example = || {
@@ -150,7 +160,7 @@ fn stream(trace: &mut Trace, kernel: &Kernel, reading: &Reading) -> Result<(), E
     let detail = details.work[work.detail as usize];
     let [grid, block] = (details.values(detail.grid_and_block))
         .map(|extents| joined(extents.items().map(|extent| extent.text()), ","));
-    let params = owner.map(|owner| trace.estimate(owner).1);
+    let params = owner.map(|owner| trace.estimate(owner, None).1);
     reading.request.stream(&KernelRow {
         index: kernel.index as u64 + 1,
         direction: direction(owner.is_some_and(|owner| trace.is_backward(owner))),
@@ -161,7 +171,7 @@ fn stream(trace: &mut Trace, kernel: &Kernel, reading: &Reading) -> Result<(), E
         duration_ns: work.span.nanos(),
         flops: cost.flops,
         bytes: cost.bytes,
-        tensor_core: kernel.tensor_core,
+        tensor_core: kernel.hints.tensor_core,
         params: params.as_deref().filter(|params| !params.is_empty()),
         seq: owner.and_then(|owner| trace.sequence(owner)).map(|number| number.to_string()),
         altseq: None,

@@ -25,7 +25,7 @@ pub(super) fn account(trace: &mut Trace, host: &mut HostOperators) {
 
     let mut is_costed = vec![false; ranges.len()];
     for (index, range) in ranges.iter().enumerate().filter(|(_, r)| r.kind == RangeKind::Operator) {
-        let (operator, (cost, params)) = (trace.operator(index), trace.estimate(index));
+        let (operator, (cost, params)) = (trace.operator(index), trace.estimate(index, None));
         let is_covered = outer_operators[index].is_some_and(|outer| is_costed[outer]);
         let counts = !is_covered && operator.is_some_and(|operator| !operator.is_wrapper);
         let cost = if counts { cost } else { Cost::default() };
