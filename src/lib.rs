@@ -18,6 +18,9 @@ pub mod cli;
 mod diff;
 mod error;
 mod hardware;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;
 mod input;
 mod options;
 mod pick;

@@ -89,7 +89,7 @@ impl Diff {
             let report = collect(&input::find(&[run])?, &options)?;
             self.reading.review(&report).map(|()| report)
         };
-        let runs = [path.to_owned()].iter().map(read_run).collect::<Result<_, _>>()?;
+        let runs = repeats(path)?.iter().map(read_run).collect::<Result<_, _>>()?;
         Ok(Side { name: path.display().to_string(), runs, by_step: Vec::new() })
     }
 
@@ -105,6 +105,16 @@ impl Diff {
         };
         side.steps().into_iter().map(read_step).filter_map(Result::transpose).collect()
     }
+}
+
+/// The runs in a folder that `profile` wrote, or else the path itself.
+fn repeats(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    let runs = input::split_runs(path)?;
+    if runs.windows(2).any(|pair| pair[0].manifest.setting() != pair[1].manifest.setting()) {
+        let advice = "name one run, or let `profsift parse` compare them";
+        return Err(Error::unusable(path.display(), format!("its runs have different settings; {advice}")));
+    }
+    Ok(if runs.len() > 1 { runs.into_iter().map(|run| run.path).collect() } else { vec![path.into()] })
 }
 
 fn collect(inputs: &Inputs, options: &Options) -> Result<Report, Error> {

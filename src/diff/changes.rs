@@ -46,6 +46,11 @@ const WATCHED: &[Watch] = &[
     Watch { absence_counts: true, ..watch("setting", "nccl.settings", &["name"], &["value"]) },
     watch("algorithm", "nccl.choices", &["routine", "bytes"], &["algo", "protocol", "kernel"]),
     watch("channels", "nccl.choices", &["routine", "bytes"], &["channels"]),
+    watch("clock in MHz", "msprof.launches", &["op"], &["current_mhz"]),
+    watch("blocks", "msprof.launches", &["op"], &["block_dim"]),
+    watch("GPU", "ops.timeline", &[], &["device"]),
+    watch("command", "runs", &[], &["command"]),
+    watch("commit", "runs", &[], &["commit"]),
 ];
 
 pub(super) fn between(base: &Side, new: &Side) -> Vec<Changed> {

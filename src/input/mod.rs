@@ -17,7 +17,6 @@ pub(crate) use manifest::{Commit, Manifest, Stop, Totals, read_versioned};
 pub(crate) use passage::Passage;
 pub(crate) use progress::Progress;
 pub(crate) use run_folder::files_under;
-#[expect(unused_imports, reason = "for `diff`")]
 pub(crate) use run_folder::split_runs;
 pub(crate) use shard::{Shard, Task};
 pub(crate) use source::{Inputs, Source, find};
