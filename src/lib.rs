@@ -17,10 +17,10 @@ mod check;
 pub mod cli;
 mod diff;
 mod error;
-mod hardware;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
+mod hardware;
 mod input;
 mod options;
 mod pick;

@@ -112,9 +112,16 @@ fn repeats(path: &Path) -> Result<Vec<PathBuf>, Error> {
     let runs = input::split_runs(path)?;
     if runs.windows(2).any(|pair| pair[0].manifest.setting() != pair[1].manifest.setting()) {
         let advice = "name one run, or let `profsift parse` compare them";
-        return Err(Error::unusable(path.display(), format!("its runs have different settings; {advice}")));
+        return Err(Error::unusable(
+            path.display(),
+            format!("its runs have different settings; {advice}"),
+        ));
     }
-    Ok(if runs.len() > 1 { runs.into_iter().map(|run| run.path).collect() } else { vec![path.into()] })
+    Ok(if runs.len() > 1 {
+        runs.into_iter().map(|run| run.path).collect()
+    } else {
+        vec![path.into()]
+    })
 }
 
 fn collect(inputs: &Inputs, options: &Options) -> Result<Report, Error> {

@@ -7,7 +7,8 @@ use crate::harness::{Folder, Ran, assert_file_snapshot, sample};
 
 /// A kernel summary from rows of name, calls, total and standard deviation.
 fn kernels(rows: &[(&str, u64, u64, f64)]) -> String {
-    let header = "Time (%),Total Time (ns),Instances,Avg (ns),Med (ns),Min (ns),Max (ns),StdDev (ns),Name\n";
+    let header =
+        "Time (%),Total Time (ns),Instances,Avg (ns),Med (ns),Min (ns),Max (ns),StdDev (ns),Name\n";
     let row = |&(name, calls, total, deviation): &(&str, u64, u64, f64)| {
         format!("1.0,{total},{calls},{0}.0,{0}.0,1,{total},{deviation:.1},{name}\n", total / calls)
     };
@@ -17,7 +18,8 @@ fn kernels(rows: &[(&str, u64, u64, f64)]) -> String {
 /// A trace whose steps each run one kernel for this many microseconds.
 fn trace(steps: &[u64]) -> String {
     let step = |(number, &time): (usize, &u64)| {
-        let (start, args) = (number * 1000, json!({"correlation": number + 1, "device": 0, "stream": 7}));
+        let (start, args) =
+            (number * 1000, json!({"correlation": number + 1, "device": 0, "stream": 7}));
         let span = |cat, name: &str, ts, dur| json!({"ph": "X", "cat": cat, "name": name, "pid": 1, "tid": 1, "ts": ts, "dur": dur, "args": args});
         [
             span("user_annotation", &format!("ProfilerStep#{number}"), start, 900),
@@ -40,7 +42,13 @@ fn before_and_after() -> (String, String) {
 #[test]
 fn rows_are_matched_and_ranked_with_the_added_and_the_removed() {
     let (base, new) = before_and_after();
-    assert_snapshot!(diff(base, new, "--format csv").success(), @"");
+    assert_snapshot!(diff(base, new, "--format csv").success(), @"
+    name,base,new,change,change_pct,noise,verdict
+    gemm,1000,1200,200,20,,slower
+    norm,500,450,-50,-10,,faster
+    old,40,,-40,,,removed
+    fused,,10,10,,,added
+    ");
 }
 
 #[test]
@@ -54,14 +62,20 @@ fn a_failure_reads_well_in_a_pull_request() {
 #[test]
 fn only_the_total_and_sizeable_rows_can_fail() {
     let status = |big, small, tiny| {
-        let summary = |big, small, tiny| kernels(&[("big", 1, big, 0.0), ("small", 1, small, 0.0), ("tiny", 1, tiny, 0.0)]);
+        let summary = |big, small, tiny| {
+            kernels(&[("big", 1, big, 0.0), ("small", 1, small, 0.0), ("tiny", 1, tiny, 0.0)])
+        };
         diff(summary(10_000, 200, 10), summary(big, small, tiny), "--fail-over 5").status
     };
     assert_eq!(status(10_500, 210, 10), 0, "exactly the limit");
     assert_eq!(status(10_000, 200, 50), 0, "under 1% of the total");
     assert_eq!(status(9_000, 230, 10), 1, "one row, although the total improved");
     let grown = kernels(&[("big", 1, 10_000, 0.0), ("extra", 1, 900, 0.0)]);
-    assert_eq!(diff(kernels(&[("big", 1, 10_000, 0.0)]), grown, "--fail-over 5").status, 1, "the total");
+    assert_eq!(
+        diff(kernels(&[("big", 1, 10_000, 0.0)]), grown, "--fail-over 5").status,
+        1,
+        "the total"
+    );
 }
 
 #[test]
@@ -88,10 +102,14 @@ fn the_range_across_repeated_runs_is_the_noise() {
         let mut folder = Folder::new();
         for (side, totals) in ["base", "new"].into_iter().zip(totals) {
             for (run, total) in totals.into_iter().enumerate() {
-                let mut manifest: serde_json::Value = serde_json::from_str(&sample("run-v1/run.json")).unwrap();
+                let mut manifest: serde_json::Value =
+                    serde_json::from_str(&sample("run-v1/run.json")).unwrap();
                 (manifest["captures"], manifest["output"]) = (json!(["kernels.csv"]), json!([]));
                 folder = folder.with(&format!("{side}/{run}/run.json"), manifest.to_string());
-                folder = folder.with(&format!("{side}/{run}/kernels.csv"), kernels(&[("gemm", 1, total, 0.0)]));
+                folder = folder.with(
+                    &format!("{side}/{run}/kernels.csv"),
+                    kernels(&[("gemm", 1, total, 0.0)]),
+                );
             }
         }
         folder.run("diff base new --fail-over 5").status
@@ -102,14 +120,23 @@ fn the_range_across_repeated_runs_is_the_noise() {
 #[test]
 fn changed_algorithms_versions_and_settings_are_listed() {
     let base = sample("nccl-job.log");
-    let new = base.replace("2.27.5", "2.28.3").replace("Algo TREE", "Algo RING").replace("NCCL_IB_HCA", "NCCL_ALGO");
-    assert_snapshot!(diff(base, new, "--table diff.changes --format csv").success(), @"");
+    let new = base
+        .replace("2.27.5", "2.28.3")
+        .replace("Algo TREE", "Algo RING")
+        .replace("NCCL_IB_HCA", "NCCL_ALGO");
+    assert_snapshot!(diff(base, new, "--table diff.changes --format csv").success(), @"
+    what,subject,base,new
+    NCCL version,,2.27.5,2.28.3
+    setting,NCCL_IB_HCA,mlx5_0,
+    setting,NCCL_ALGO,,mlx5_0
+    algorithm,allreduce 4,tree/ll,ring/ll
+    ");
 }
 
 #[test]
 fn inputs_of_different_kinds_are_refused() {
     let refusal = diff(sample("nccl-job.log"), before_and_after().0, "").refusal();
-    assert_snapshot!(refusal, @"");
+    assert_snapshot!(refusal, @"error: the inputs are not of one kind: base has nccl.patterns, and new has kernels");
 }
 
 #[test]

@@ -3,6 +3,8 @@
 mod harness;
 mod trace;
 
+mod diff;
+
 mod check;
 #[cfg(target_os = "linux")]
 mod hardware;

@@ -226,15 +226,28 @@ fn pipes(table: &Table) -> Vec<Markup> {
     const PIPES: [&str; 7] = ["cube", "vec", "scalar", "mte1", "mte2", "mte3", "fixpipe"];
     let mut launches = IndexMap::<String, Vec<_>>::new();
     for row in table.records() {
-        let busy = PIPES.map(|pipe| row.number(&format!("{pipe}_ratio")).map(|ratio| ratio * 100.0));
-        let launch = format!("{}, launch {}, device {}", row.get("op"), row.get("launch"), row.get("device"));
+        let busy =
+            PIPES.map(|pipe| row.number(&format!("{pipe}_ratio")).map(|ratio| ratio * 100.0));
+        let launch = format!(
+            "{}, launch {}, device {}",
+            row.get("op"),
+            row.get("launch"),
+            row.get("device")
+        );
         let core = format!("block {} {}", row.get("block_id"), row.get("sub_block_id"));
         launches.entry(launch).or_default().push((core, busy.to_vec()));
     }
     let count = launches.len();
     let chart = |(launch, rows): (String, _)| {
-        let among = if count > MOST_CHARTS { format!(" (one of the first {MOST_CHARTS} of {count})") } else { String::new() };
-        let axis = Axis::linear("busy share; pipes run side by side, so a bar can pass 100%", Unit::Percent);
+        let among = if count > MOST_CHARTS {
+            format!(" (one of the first {MOST_CHARTS} of {count})")
+        } else {
+            String::new()
+        };
+        let axis = Axis::linear(
+            "busy share; pipes run side by side, so a bar can pass 100%",
+            Unit::Percent,
+        );
         let title = format!("Pipes by core: {}{among}", crate::render::for_terminal(&launch));
         Bars { title, axis, series: PIPES.to_vec(), stacked: true, rows, most_rows: 72 }.draw()
     };

@@ -1,0 +1,17 @@
+//! `--where` and `--expect`. The input is a table's number, a condition, a line end and a test.
+#![no_main]
+
+use std::sync::LazyLock;
+
+use profsift::{Options, Report};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    static REPORT: LazyLock<Report> = LazyLock::new(|| {
+        let log = concat!(env!("CARGO_MANIFEST_DIR"), "/../samples/nccl-job.log");
+        profsift::parse(&[log], &Options::default()).expect("the sample is readable")
+    });
+    if let Some((table, rest)) = text.split_at_checked(1) {
+        let (condition, expectation) = rest.split_once('\n').unwrap_or((rest, "rows > 0"));
+        profsift::fuzzing::filter(&REPORT, table.as_bytes()[0], condition, expectation);
+    }
+});
