@@ -5,6 +5,9 @@ command -v python3 >/dev/null || debian python3
 families=(
   msprof
   nccl
+  nccl-tests
+  ncu
+  nsys
   pyprof
   rocprof
   torch

@@ -173,7 +173,7 @@ impl Layout {
     /// Whether `text` starts as a row does: a size, a count and a type.
     pub fn starts_row(text: &str) -> bool {
         let mut cells = text.split_whitespace();
-        cells.by_ref().take(2).all(|cell| cell.bytes().all(|byte| byte.is_ascii_digit()))
+        cells.by_ref().take(2).all(|cell| cell.starts_with(|c: char| c.is_ascii_digit()))
             && cells.next().is_some_and(|name| {
                 ["int", "uint", "half", "float", "double", "bf", "f8", "fp", "char"]
                     .iter()

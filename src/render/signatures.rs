@@ -33,7 +33,16 @@ pub(super) fn shorten(names: Vec<&mut String>) {
 /// Cuts the middle out of names that are wider than `width`.
 pub(super) fn squeeze(names: Vec<&mut String>, width: usize) {
     replace_distinctly(names, width, |distinct| {
-        distinct.iter().map(|name| without_middle(name, width)).collect()
+        let mut short: Vec<_> = distinct.iter().map(|name| without_middle(name, width)).collect();
+        let plain = short.clone();
+        for alike in groups(0..plain.len(), |index| &plain[index]) {
+            let shared =
+                alike.iter().map(|&i| shared_words(&distinct[i], &distinct[alike[0]])).min();
+            for &index in &alike {
+                short[index] = from_difference(&distinct[index], shared.unwrap_or(0), width);
+            }
+        }
+        short
     });
 }
 
@@ -76,6 +85,21 @@ fn groups<K: Ord>(
     let mut groups = BTreeMap::<K, Vec<usize>>::new();
     indices.for_each(|index| groups.entry(key(index)).or_default().push(index));
     groups.into_values().filter(|group| group.len() > 1)
+}
+
+/// The length of the whole words that `name` starts with, and `other` too.
+fn shared_words(name: &str, other: &str) -> usize {
+    let same = name.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+    name.as_bytes()[..same]
+        .iter()
+        .rposition(|byte| b"_<,: ".contains(byte))
+        .map_or(0, |end| end + 1)
+}
+
+/// The start of `name`, then what follows its first `shared` bytes.
+fn from_difference(name: &str, shared: usize, width: usize) -> String {
+    let (start, rest) = name.split_at(shared);
+    cut(&(cut(start, width / 3) + rest), width)
 }
 
 fn without_middle(name: &str, width: usize) -> String {
@@ -154,6 +178,6 @@ mod tests {
     fn names_stay_distinct_in_a_narrow_column() {
         let names =
             ["sgemm_tile_128x64_stage3_nn", "sgemm_tile_256x64_stage3_nn", "k<1*>", "k<1&>"];
-        assert_eq!(check(&names, 12), ["sgemm…ge3_nn", "sgem…3_nn #2", "k<…>", "k<…> #4"]);
+        assert_eq!(check(&names, 15), ["sgem…128x64_st…", "sgem…256x64_st…", "k<…>", "k<…> #4"]);
     }
 }

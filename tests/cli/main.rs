@@ -6,6 +6,7 @@ mod trace;
 mod diff;
 
 mod check;
+mod check_modes;
 #[cfg(target_os = "linux")]
 mod hardware;
 mod input;
@@ -15,6 +16,10 @@ mod nccl_findings;
 mod nccl_pairing;
 mod nccl_replay;
 mod operators;
+mod nccl_tests;
+mod ncu;
+mod nsys;
+mod nsys_export;
 mod output;
 mod pick;
 #[cfg(unix)]

@@ -14,11 +14,12 @@ const FAILED: Rule = Rule::new("nccl_tests.failed", "An error: a call into NCCL 
 const BANDWIDTH_DIP: Rule = Rule::new(
     "nccl_tests.bandwidth_dip",
     "A size has under 75% of the bandwidth of a smaller one that reached a tenth of the run's peak. \
-     A warning if that holds in every placement, else info.",
+     A warning if that holds in every placement; info if one alone has under 50%.",
 );
 pub(super) const RULES: &[Rule] = &[WRONG_RESULTS, FAILED, BANDWIDTH_DIP];
 
 const DIP: f64 = 0.75;
+const LONE_DIP: f64 = 0.5;
 /// Below this part of the peak, launch latency and its jitter decide the time.
 const TELLING: f64 = 0.1;
 
@@ -97,7 +98,7 @@ fn bandwidth_dip(run: &Run) -> Option<Seen> {
     };
     let (severity, (ratio, smaller, larger)) = match deepest(best_rate) {
         Some(dip) => (Severity::Warning, dip),
-        None => (Severity::Info, deepest(worst_rate)?),
+        None => (Severity::Info, deepest(worst_rate).filter(|dip| dip.0 < LONE_DIP)?),
     };
     let advice = match severity {
         Severity::Info => {

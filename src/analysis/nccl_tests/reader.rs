@@ -158,6 +158,10 @@ impl Reader {
             text.starts_with(' ')
                 && cells.by_ref().take(3).filter(|it| it.parse::<f64>().is_ok()).count() == 3
         };
+        // Patched builds and wrapper scripts put a tag of their own before a row.
+        let untagged =
+            text.split_once(": ").map(|(_, row)| row).filter(|row| Layout::starts_row(row));
+        let text = untagged.unwrap_or(text);
         if Layout::starts_row(text) {
             self.end_row(reading, tally);
             self.pending = Some((line, String::new()));

@@ -7,6 +7,7 @@ mod nccl;
 mod nccl_log;
 mod pyprof;
 mod torch;
+mod nsys;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -24,6 +25,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("cluster", cluster::run),
     ("torch", torch::run),
     ("pyprof", pyprof::run),
+    ("nsys", nsys::run),
     ("msprof", msprof::run),
 ];
 
