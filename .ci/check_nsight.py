@@ -13,6 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 Row = tuple[str, ...]
+STYLES = ["csv", "tsv", "column", "table", "json"]
 
 # For each report of nsys: profsift's table, and the columns that must agree, under both names.
 REPORTS = {
@@ -100,7 +101,7 @@ def check_export(profsift: Path, packed: Path, scratch: Path) -> None:
         if text.strip() and not text.startswith("SKIPPED") or report != "cuda_gpu_mem_time_sum":
             theirs = rows(text, list(columns))
             require_same(f"{name} {report}", table(profsift, packed, report), theirs)
-    for style in ["csv", "tsv", "column", "table", "json"]:
+    for style in STYLES:
         printed = scratch / "printed"
         printed.write_text(stats(export, "cuda_api_sum,osrt_sum", style))
         ours = table(profsift, printed, "cuda_api_sum")
@@ -114,9 +115,10 @@ def check_nsys_report(profsift: Path, nsight: Path, scratch: Path) -> None:
     flags = ["--trace=nvtx", "--sample=none", "--cpuctxsw=none", "--export=sqlite"]
     run("nsys", "profile", *flags, "-o", program, program)
     printed = scratch / "printed"
-    printed.write_text(stats(program.with_suffix(".sqlite"), "nvtx_sum", "json"))
     ours = table(profsift, program.with_suffix(".nsys-rep"), "nvtx_sum")
-    require_same("a fresh .nsys-rep", ours, table(profsift, printed, "nvtx_sum"))
+    for style in STYLES:
+        printed.write_text(stats(program.with_suffix(".sqlite"), "nvtx_sum", style))
+        require_same(f"a fresh .nsys-rep as {style}", ours, table(profsift, printed, "nvtx_sum"))
 
 
 def check_ncu_reports(profsift: Path, nsight: Path, scratch: Path) -> None:

@@ -52,7 +52,7 @@ pub struct KernelSum<'a> {
 
 /// An NVTX range's time on the host, in `nvtx_sum`, `nvtx_pushpop_sum` or `nvtx_startend_sum`.
 #[derive(Format, Debug)]
-#[format(csv, name = "nsys.nvtx_sum", loose_quotes)]
+#[format(csv, name = "nsys.nvtx_sum", loose_quotes, without = "Source")]
 #[format(not_title = "*Vulkan*", not_title = "*OpenGL*", not_title = "*DX1*")]
 #[format(not_file = "*_vulkan*sum*", not_file = "*_opengl*sum*", not_file = "*_dx1*sum*")]
 #[format(example = "Time (%),Total Time (ns),Instances,Min (ns),Max (ns),Style,Range\n\
@@ -117,8 +117,9 @@ pub struct RangeKernelSum<'a> {
 
 /// A host function's time, in `cuda_api_sum`. Without a title, `osrt_sum` looks the same.
 #[derive(Format, Debug)]
-#[format(csv, name = "nsys.cuda_api_sum", loose_quotes, with = "Time (%)")]
+#[format(csv, name = "nsys.cuda_api_sum", loose_quotes, without = "Source", with = "Time (%)")]
 #[format(not_title = "*OS Runtime*", not_title = "*Operating System*", not_title = "*'osrt*")]
+#[format(not_title = "*osrt_sum.py*", not_title = "*osrtsum*")]
 #[format(example = "Time (%),Total Time (ms),Num Calls,Min (ms),Max (ms),Name\n\
                     100.0,1.2500,2,0.2500,1.0000,cudaMalloc")]
 pub struct ApiSum<'a> {
@@ -144,7 +145,13 @@ pub struct ApiSum<'a> {
 
 /// The time of one kind of copy or memset, in `cuda_gpu_mem_time_sum`.
 #[derive(Format, Debug)]
-#[format(csv, name = "nsys.cuda_gpu_mem_time_sum", loose_quotes, with = "Time (%)")]
+#[format(
+    csv,
+    name = "nsys.cuda_gpu_mem_time_sum",
+    loose_quotes,
+    without = "Source",
+    with = "Time (%)"
+)]
 #[format(not_title = "*OpenMP*", not_file = "*openmp*sum*")]
 #[format(example = "Time (%),Total Time (ns),Count,Min (ns),Max (ns),Operation\n\
                     100.0,3000,2,1000,2000,[CUDA memset]")]

@@ -283,11 +283,7 @@ impl Analysis for Launches {
         }
         report.add(self.kernel_rows());
         let columns = ["kernel", "calls", "total_ns", "compute_pct", "memory_pct", "occupancy_pct"];
-        report.show(
-            KernelRow::SCHEMA,
-            "Kernels under ncu, whose times nsys's do not compare with",
-            &columns,
-        );
+        report.show(KernelRow::SCHEMA, "Kernels, as ncu replayed them", &columns);
         Ok(())
     }
 }

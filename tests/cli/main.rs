@@ -15,11 +15,11 @@ mod nccl;
 mod nccl_findings;
 mod nccl_pairing;
 mod nccl_replay;
-mod operators;
 mod nccl_tests;
 mod ncu;
 mod nsys;
 mod nsys_export;
+mod operators;
 mod output;
 mod pick;
 #[cfg(unix)]

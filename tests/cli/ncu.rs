@@ -15,7 +15,7 @@ fn the_overview_weights_each_launch_by_its_time() {
     assert_snapshot!(parse(sample("ncu-details.csv"), "").success(), @"
     Read        input: 16 records
 
-    Kernels under ncu, whose times nsys's do not compare with (ncu.kernels)
+    Kernels, as ncu replayed them (ncu.kernels)
     kernel  calls  total_ns  compute_pct  memory_pct  occupancy_pct
     ───────────────────────────────────────────────────────────────
     blur        2    400 µs        35.0%       65.0%          65.0%

@@ -83,6 +83,27 @@ fn names_survive_nsyss_quoting_and_bare_line_ends() {
 }
 
 #[test]
+fn a_line_end_in_a_name_survives_aligned_styles() {
+    let column = "Total Time  Instances  Range    \n----------  ---------  ---------\n         6          1  :two\nrows\n";
+    let bordered =
+        "| Total Time | Instances | Range     |\n|          6 |         1 | :two\nrows |\n";
+    for text in [column, bordered] {
+        assert_eq!(csv(text, "nsys.ranges --columns range"), "range\n\"two\nrows\"\n");
+    }
+}
+
+#[test]
+fn other_reports_and_stray_lines_add_nothing() {
+    let mpi = "Time (%),Total Time (ns),Instances,Min (ns),Max (ns),Source,Name\n1,2,3,4,5,wait,MPI_Wait\n";
+    let ran = parse(
+        format!("{KERNELS}50,8,2,1,7,a\nstray\n50,6,1,6,6,b\n\n{mpi}"),
+        &format!("--format csv --table {TOTALS}"),
+    );
+    assert!(ran.stderr.contains("input:3") && ran.stderr.lines().count() == 1, "{ran:?}");
+    assert_eq!(ran.success(), "name,calls,total_ns\na,2,8\nb,1,6\n");
+}
+
+#[test]
 fn json_reports_are_read_too() {
     let json =
         r#"[{"Time (%)": 100.0, "Total Time (us)": 1.5, "Instances": 2, "Name": "f(\"a\", b)"}]"#;
@@ -111,7 +132,7 @@ fn bad_input_is_named() {
         [error.into(), KERNELS.replace("Total Time", "Time"), format!("{KERNELS}1,fast,2,1,1,a\n")];
     assert_snapshot!(refusals.map(|text: String| parse(text, "").refusal()).concat(), @r#"
     error: input:2: nsys printed no report, but: ERROR: Report 'gpukernsum' could not be found.
-    error: input: its content is not recognised; `profsift formats` lists what is
+    error: input:1: nsys.cuda_gpu_kern_sum: the header has no column "Total Time"
     error: input:2: nsys.cuda_gpu_kern_sum: column 2 ("Total Time (ns)"): expected a whole number from 0 up, found "fast"
     "#);
 }

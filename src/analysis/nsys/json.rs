@@ -1,6 +1,6 @@
 //! The reports of `nsys stats -f json`: arrays of objects whose keys are the CSV header.
 
-use std::io::{BufReader, Read};
+use std::io::Read;
 
 use indexmap::IndexMap;
 use serde_json::Value;
@@ -14,7 +14,7 @@ use crate::input::{Passage, Stream};
 pub(in crate::analysis) const READER: FileReader = FileReader { accepts, read };
 
 /// A report is held whole. One this long is a trace, which its export gives faster.
-const MOST_BYTES: u64 = 128 << 20;
+const MOST_BYTES: u64 = 64 << 20;
 
 fn accepts(head: &[u8]) -> bool {
     let first_key = [b"[", b"{", b"\""]
@@ -27,15 +27,18 @@ fn accepts(head: &[u8]) -> bool {
 /// Each report is written out as CSV, so that the same declarations read it.
 fn read(reading: &Reading, stream: &mut Stream) -> Result<Learnt, Error> {
     let name = &reading.source.name;
-    let mut limited = stream.take(MOST_BYTES);
-    let reports = serde_json::Deserializer::from_reader(BufReader::new(&mut limited));
-    let reports: Result<Vec<Vec<IndexMap<String, Value>>>, _> = reports.into_iter().collect();
-    if limited.limit() == 0 {
+    let mut json = Vec::new();
+    stream.take(MOST_BYTES).read_to_end(&mut json).map_err(|error| Error::unusable(name, error))?;
+    if json.len() as u64 == MOST_BYTES {
         let why = format!("a JSON report is limited to {} MiB; give the export", MOST_BYTES >> 20);
         return Err(Error::unusable(name, why));
     }
+    let json = with_controls_escaped(&String::from_utf8_lossy(&json));
+    let reports =
+        serde_json::Deserializer::from_str(&json).into_iter::<Vec<IndexMap<String, Value>>>();
     let mut text = String::new();
-    for rows in reports.map_err(|error| Error::unusable(name, error))? {
+    for rows in reports {
+        let rows = rows.map_err(|error| Error::unusable(name, error))?;
         let Some(first) = rows.first() else { continue };
         write_line(first.keys().cloned(), &mut text);
         for row in &rows {
@@ -47,6 +50,20 @@ fn read(reading: &Reading, stream: &mut Stream) -> Result<Learnt, Error> {
     tables.read(Passage { text: &text, first_line: 1 }, reading, &mut learnt.tally)?;
     tables.finish(reading, &mut learnt.state, &mut learnt.tally)?;
     Ok(learnt)
+}
+
+/// nsys writes a line end inside a name as it is, which JSON forbids.
+fn with_controls_escaped(json: &str) -> String {
+    let (mut escaped, mut is_in_string, mut follows_backslash) = (String::new(), false, false);
+    for c in json.chars() {
+        match c {
+            '\0'..' ' if is_in_string => escaped += &format!("\\u{:04x}", u32::from(c)),
+            _ => escaped.push(c),
+        }
+        is_in_string ^= c == '"' && !follows_backslash;
+        follows_backslash = c == '\\' && !follows_backslash;
+    }
+    escaped
 }
 
 fn cell(value: Option<&Value>) -> String {

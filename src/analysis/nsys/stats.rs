@@ -45,6 +45,7 @@ struct Stats {
 
 impl ColumnReader for Stats {
     fn row(&mut self, cells: &Cells, _: &Reading) -> Result<(), RowError> {
+        cells.refuse_total()?;
         if cells.is(GpuTrace::FORMAT) {
             self.add_event(&GpuTrace::read(cells)?);
         } else if cells.is(RangeKernelSum::FORMAT) {

@@ -5,9 +5,9 @@ mod measure;
 mod msprof;
 mod nccl;
 mod nccl_log;
+mod nsys;
 mod pyprof;
 mod torch;
-mod nsys;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

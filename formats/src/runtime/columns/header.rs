@@ -66,20 +66,19 @@ impl<'a> Header<'a> {
         attempts.sort_by_key(|attempt| (Reverse(attempt.found), !attempt.format.is_named()));
         let is_known = attempts.iter().any(|attempt| attempt.absent.is_empty());
         attempts.retain(|attempt| attempt.format.fits(self.file, self.title));
-        let best =
-            attempts.into_iter().find(|a| if is_known { a.absent.is_empty() } else { a.is_near() });
-        match best {
-            Some(Attempt { format, fields, .. }) if is_known => match self.repeated(&fields) {
-                Some((first, second)) => Verdict::NearMiss(
-                    format,
-                    format!("columns {} and {} have the same name", first + 1, second + 1),
-                ),
-                None => Verdict::Table(format, fields),
-            },
-            Some(Attempt { format, absent, .. }) => {
-                Verdict::NearMiss(format, self.absence(absent[0]))
+        attempts.retain(|it| if is_known { it.absent.is_empty() } else { it.is_near() });
+        // Formats that differ in one column are all candidates for a header that lacks it.
+        let absent: Vec<_> = attempts.iter().flat_map(|attempt| attempt.absent.clone()).collect();
+        let Some(Attempt { format, fields, .. }) = attempts.into_iter().next() else {
+            return Verdict::Foreign;
+        };
+        match self.repeated(&fields) {
+            _ if !is_known => Verdict::NearMiss(format, self.absence(&absent)),
+            Some((first, second)) => {
+                let why = format!("columns {} and {} have the same name", first + 1, second + 1);
+                Verdict::NearMiss(format, why)
             }
-            None => Verdict::Foreign,
+            None => Verdict::Table(format, fields),
         }
     }
 
@@ -127,11 +126,15 @@ impl<'a> Header<'a> {
         })
     }
 
-    fn absence(&self, declared: &str) -> String {
+    fn absence(&self, candidates: &[&str]) -> String {
+        let declared = candidates[0];
+        let mut names: Vec<_> = candidates.iter().map(|name| format!("{name:?}")).collect();
+        names.sort();
+        names.dedup();
         let bare = Name::of(declared).bare;
         match self.names.iter().find(|name| name.bare == bare).and_then(|name| name.unit) {
             Some(unit) => format!("column {declared:?} is in a unit that is not known: {unit:?}"),
-            None => format!("the header has no column {declared:?}"),
+            None => format!("the header has no column {}", names.join(" or ")),
         }
     }
 }
@@ -140,6 +143,6 @@ impl Attempt {
     /// Whether so much of the header is there that the table must be meant as this format.
     fn is_near(&self) -> bool {
         let declared = self.fields.len() + self.format.layout.with.len();
-        self.absent.len() == 1 && self.found >= 3 && 3 * self.found >= 2 * declared
+        self.absent.len() == 1 && self.found >= 3 && 2 * self.found > declared
     }
 }

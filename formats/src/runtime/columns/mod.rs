@@ -3,6 +3,7 @@
 //! `search` finds lines that may be headers, `header` binds one to a declaration, `split` cuts
 //! rows, `number` reads them, and `scanner` follows a text from table to table.
 
+mod broken;
 pub(crate) mod cells;
 pub(crate) mod examples;
 pub(crate) mod format;

@@ -3,6 +3,7 @@
 //! Tools end a table with an empty line, but spreadsheets have empty rows inside theirs. So a table
 //! stays open until another starts, or until much other text has passed.
 
+use super::broken::goes_on;
 use super::cells::{BadCell, Cells};
 use super::lines::{Line, Lines, Unprefix};
 use super::number::is_number;
@@ -99,6 +100,7 @@ impl Rows {
             let why = match (self.refusal.take(), fit) {
                 _ if !line.is_ended && fit != Fit::Row => "the file ends inside this row".into(),
                 (Some(bad), _) => bad.to_string(),
+                (None, Fit::Misfit) if cells == width => "the row's last cell is not closed".into(),
                 (None, Fit::OpenQuote) => "a quote is never closed".into(),
                 (None, _) => format!("the row has {cells} cells, and the header has {width}"),
             };
@@ -184,7 +186,12 @@ impl Rows {
         let (mut text, mut fit, mut last) = (std::borrow::Cow::from(line.text), fit, line);
         let mut further = ahead.clone();
         let mut taken = 0;
-        while taken < MOST_LINES_IN_ROW && self.goes_on(&text, fit, &further) {
+        while taken < MOST_LINES_IN_ROW {
+            let following =
+                further.clone().take(MOST_LINES_IN_ROW).filter_map(|it| self.own_text(it));
+            if fit != Fit::OpenQuote && !goes_on(&self.table, &text, fit, following) {
+                break;
+            }
             let Some(next) = further.next() else {
                 let is_awaited = fit == Fit::OpenQuote && last.is_ended && taken == 0;
                 self.unfinished = is_awaited.then(|| (line.number, text.into_owned()));
@@ -207,30 +214,6 @@ impl Rows {
             *ahead = further;
         }
         step
-    }
-
-    /// Whether the row that starts with `text` goes on in the next line.
-    fn goes_on(&self, text: &str, fit: Fit, ahead: &Lines) -> bool {
-        let Style::Delimited(delimiter) = self.table.style else { return false };
-        let is_piece = |text: &str| !is_blank(text) && !text.as_bytes().contains(&delimiter);
-        let mut next = ahead.clone().filter_map(|line| self.own_text(line));
-        match (fit, self.table.text_at_ends()) {
-            (Fit::OpenQuote, _) => true,
-            // Without quotes, only its place between two rows shows that a piece is part of a name.
-            (Fit::Misfit, (true, _)) => {
-                !self.is_after_gap
-                    && is_piece(text)
-                    && next.next().is_some_and(|next| !is_blank(next))
-            }
-            (Fit::Row, (false, true)) if !text.ends_with('"') => {
-                let starts_row = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
-                let mut others =
-                    next.clone().take(MOST_LINES_IN_ROW).skip_while(|text| is_piece(text));
-                next.next().is_some_and(is_piece)
-                    && others.next().is_some_and(|after| after.is_empty() || starts_row(after))
-            }
-            _ => false,
-        }
     }
 
     #[inline]

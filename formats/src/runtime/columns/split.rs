@@ -73,11 +73,12 @@ impl Style {
                 _ => at_blanks(line, split),
             },
             Self::Bordered(columns) => {
-                let inner = line.trim_end().strip_suffix('|');
-                inner.map_or(Cut::Misfit, |inner| match at_places(inner, columns, '|', split) {
-                    Cut::Whole => Cut::Whole,
-                    _ => at_bars(inner, split),
-                })
+                let closed = line.trim_end().strip_suffix('|');
+                let inner = closed.unwrap_or(line);
+                if at_places(inner, columns, '|', split) != Cut::Whole {
+                    at_bars(inner, split);
+                }
+                if closed.is_some() { Cut::Whole } else { Cut::Misfit }
             }
         }
     }
@@ -182,11 +183,10 @@ fn at_blanks(line: &str, split: &mut Split) -> Cut {
     Cut::Whole
 }
 
-fn at_bars(line: &str, split: &mut Split) -> Cut {
+fn at_bars(line: &str, split: &mut Split) {
     split.clear();
     let mut bars = line.match_indices('|').map(|(at, _)| at).take(MOST_COLUMNS + 1).peekable();
     while let Some(bar) = bars.next() {
         split.push(bar + 1..bars.peek().copied().unwrap_or(line.len()));
     }
-    Cut::Whole
 }
