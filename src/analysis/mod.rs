@@ -133,6 +133,7 @@ pub(crate) fn run(
         report.findings = nccl::findings(&state.nccl, &state.watchdog, &state.flight);
     }
     state.nccl_tests.predict(&state.nccl, options);
+    state.nccl.arch = state.nccl_tests.only_arch();
     state.ncu.add_to(&mut state.kernels);
     state.report_each(&request, &mut report)?;
     report.findings.sort_by_key(|finding| finding.severity);

@@ -191,6 +191,19 @@ fn symmetric_lines_are_compared_with_the_picker() {
 }
 
 #[test]
+fn the_header_of_nccl_tests_names_the_gpu() {
+    let header = "# nThread 1 nGpus 1 minBytes 8 maxBytes 8 step: 2(factor) warmup iters: 5 iters: 20\n\
+                  # Using devices\n\
+                  #  Rank  0 Group  0 Pid      7 on n1 device  0 [0x18] NVIDIA B200\n";
+    let line =
+        "AllGather [Symmetric]: 4096 Bytes -> Kernel AllGather_LLMC nchannels 4 nthreads 512";
+    let log = log(&[banner("2.27.7"), comm("0xa", 1, [OFF; 3]), line.into()]);
+    let named = csv(format!("{header}{log}"), "nccl.choices");
+    assert_eq!(named, csv(&log, "nccl.choices --gpu b200"));
+    assert_ne!(named, csv(&log, "nccl.choices"));
+}
+
+#[test]
 fn each_pattern_gets_its_benchmark() {
     let table = "nccl.benchmarks --columns calls,command,note";
     assert_snapshot!(csv(sample("nccl-job.log"), table), @"

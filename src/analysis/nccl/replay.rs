@@ -92,7 +92,7 @@ impl Summary {
             collective,
             elements: logged.call.map(|(datatype, op, _)| (datatype, op)),
             scene,
-            arch: options.gpu.and_then(|gpu| gpu.arch()),
+            arch: options.gpu.map_or(self.arch, |gpu| gpu.arch()),
         };
         let neighbours = self.scenes.all.iter().filter(|other| other.file == scene.file);
         let tables = neighbours.flat_map(|other| &other.tuners).filter(|it| !it.table.is_empty());

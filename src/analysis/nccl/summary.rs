@@ -28,6 +28,9 @@ pub(in crate::analysis) struct Summary {
     /// All tuning lines.
     pub(super) choices: Map<Logged, u64>,
     pub(super) scenes: Scenes,
+    /// The GPUs' compute capability, which NCCL does not log and a benchmark's header can give.
+    #[serde(skip)]
+    pub(in crate::analysis) arch: Option<u32>,
     pub(super) processes: Vec<Process>,
     /// Where each version of NCCL or RCCL was first named.
     pub(super) banners: BTreeMap<(Version, String), Place>,

@@ -18,6 +18,14 @@ pub(super) struct Prediction {
 }
 
 impl Runs {
+    /// The compute capability, if every GPU that the tests list has the same known one.
+    pub(in crate::analysis) fn only_arch(&self) -> Option<u32> {
+        let gpus = self.0.iter().flat_map(|run| &run.gpus);
+        let mut archs = gpus.map(|name| Gpu::of_device(name)?.arch());
+        let first = archs.next()?;
+        first.filter(|_| archs.all(|other| other == first))
+    }
+
     /// Runs after the last merge, since the tuning table can be in a debug file of its own.
     pub(in crate::analysis) fn predict(&mut self, log: &nccl::Summary, options: &Options) {
         for run in &mut self.0 {
