@@ -48,7 +48,6 @@ const WATCHED: &[Watch] = &[
     watch("channels", "nccl.choices", &["routine", "bytes"], &["channels"]),
     watch("clock in MHz", "msprof.launches", &["op"], &["current_mhz"]),
     watch("blocks", "msprof.launches", &["op"], &["block_dim"]),
-    watch("GPU", "ops.timeline", &[], &["device"]),
     watch("command", "runs", &[], &["command"]),
     watch("commit", "runs", &[], &["commit"]),
 ];

@@ -54,7 +54,8 @@ pub(super) fn key_columns(schema: &Schema) -> impl Iterator<Item = &Column> {
 pub(super) fn adds_up(schema: &Schema) -> bool {
     let has = |name: &str| schema.columns.iter().any(|column| column.name == name);
     let is_total = cost_column(schema).is_some_and(|cost| cost.name.starts_with("total"));
-    (is_total || has("calls")) && !REPEATS.iter().any(|name| has(name))
+    (is_total || has("calls") || has("kernels") || schema.name == "ops.timeline")
+        && !REPEATS.iter().any(|name| has(name))
 }
 
 /// Whether the table's costs grow with the number of steps that were recorded.

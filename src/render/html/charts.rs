@@ -9,9 +9,16 @@ use profsift_formats::{Role, Unit, Value};
 use super::axis::Axis;
 use super::bars::Bars;
 use super::plot::{Plot, Point, Series, Style};
-use crate::Table;
 use crate::render::signatures;
 use crate::report::Record;
+use crate::{Report, Table};
+
+/// Of a comparison, only the two most telling tables are drawn.
+pub(super) fn of_report(report: &Report) -> Vec<Markup> {
+    let is_drawn =
+        |(place, table): &(usize, &Table)| *place < 2 || !table.schema().name.starts_with("diff.");
+    report.tables().iter().enumerate().filter(is_drawn).flat_map(|(_, table)| of(table)).collect()
+}
 
 pub(super) fn of(table: &Table) -> Vec<Markup> {
     match table.schema().name {

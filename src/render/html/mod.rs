@@ -8,11 +8,11 @@ mod plot;
 use std::io;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use profsift_formats::{Column, Kind, Row, Schema, Value};
+use profsift_formats::{Column, Kind, Row, Schema, Unit, Value};
 use profsift_model::units::with_commas;
 
-use super::grid::humanize;
-use super::{Out, TableWriter, for_terminal};
+use super::grid::humanize_row;
+use super::{Out, TableWriter, for_terminal, signatures};
 use crate::report::{Block, Finding, Report, RowSink, Table, counted};
 
 /// More rows than this make a page slow, and nobody reads them there.
@@ -33,7 +33,7 @@ pub(super) fn write_report(report: &Report, out: Out) -> io::Result<()> {
     let body = html! {
         (findings(&report.findings))
         @for block in &report.screen { (summary(block, report)) }
-        @for chart in report.tables().iter().flat_map(charts::of) { (chart) }
+        @for chart in charts::of_report(report) { (chart) }
         @for table in tables {
             details open[on_screen(table).is_some()] {
                 summary { code { (table.schema().name) } " " span.quiet { (counted(table.rows().len(), "row")) } }
@@ -140,16 +140,30 @@ fn summary(block: &Block, report: &Report) -> Markup {
 fn grid(table: &Table, total_rows: usize) -> Markup {
     let is_number = |column: &Column| column.kind != Kind::Text;
     let shown = table.rows().len().min(MOST_ROWS);
+    let mut cells: Vec<_> =
+        table.rows()[..shown].iter().map(|row| humanize_row(row, &table.columns)).collect();
+    for index in
+        (0..table.columns.len()).filter(|&index| table.columns[index].unit == Unit::Signature)
+    {
+        signatures::shorten(cells.iter_mut().map(|row| &mut row[index]).collect());
+    }
     html! {
         p.quiet { (table.schema().about) }
         div.scrolls { table {
             thead { tr { @for column in &table.columns {
                 th.number[is_number(column)] title=(column.about) { button type="button" { (column.name) } }
             } } }
-            tbody { @for row in &table.rows()[..shown] { tr { @for (value, column) in row.iter().zip(&table.columns) {
-                @let exact = value.as_f64().map(|_| value.to_string());
-                td.number[is_number(column)].unknown[*value == Value::Unknown] title=[exact] { (humanize(value, column)) }
-            } } } }
+            tbody { @for (row, texts) in table.rows().iter().zip(&cells) { tr {
+                @for ((value, text), column) in row.iter().zip(texts).zip(&table.columns) {
+                    @let exact = value.as_f64().map(|_| value.to_string());
+                    td.number[is_number(column)].unknown[*value == Value::Unknown] title=[exact] {
+                        @match value.as_str().map(for_terminal).filter(|full| full != text) {
+                            Some(full) => details { summary { (text) } (full) },
+                            None => (text),
+                        }
+                    }
+                }
+            } } }
         } }
         @if shown < total_rows { (cut_to(shown, total_rows)) }
     }
