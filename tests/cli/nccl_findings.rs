@@ -205,6 +205,10 @@ fn slow_transports_are_blamed_on_their_hosts() {
     let mut one_host = Job::started(2);
     link(one_host.info(0, "Using network Socket"), 1, "NET/Socket/0");
     assert_eq!(one_host.findings(), "");
+    assert_eq!(
+        one_host.info(0, "NET/IB : No device found.").findings(),
+        "nccl.socket_fallback,info,node0"
+    );
 }
 
 #[test]

@@ -8,7 +8,8 @@ use crate::report::{Finding, Place, Rule, Severity};
 
 pub(super) const SOCKET_FALLBACK: Rule = Rule::new(
     "nccl.socket_fallback",
-    "A warning: ranks on different hosts talk through TCP sockets. On one host that is harmless.",
+    "A warning: ranks on different hosts talk through TCP sockets. Only info on one host, where \
+     that is harmless.",
 );
 pub(super) const GPUDIRECT_OFF: Rule = Rule::new(
     "nccl.gpudirect_off",
@@ -30,13 +31,19 @@ pub(super) fn socket_fallback(job: &Job) -> Option<Finding> {
         .communicators
         .iter()
         .filter(|one| one.seats.iter().any(|seat| seat.process.host != one.seats[0].process.host));
-    for process in surely_across.flat_map(|one| &one.seats).map(|seat| seat.process) {
-        found.extend(
-            process
-                .networks
-                .iter()
-                .find(|seen| &*seen.text == "Socket")
-                .map(|seen| (process, seen)),
+    found.extend(
+        surely_across.flat_map(|one| &one.seats).filter_map(|seat| chose_sockets(seat.process)),
+    );
+    if found.is_empty() {
+        let without_device =
+            job.summary.processes.iter().filter(|process| process.hints.has(NO_IB_DEVICE));
+        let message = "NCCL found no InfiniBand device and chose TCP sockets. That is harmless here, \
+                       since no traffic between hosts is seen; it would be slow on several.";
+        return finding(
+            SOCKET_FALLBACK,
+            Severity::Info,
+            &without_device.filter_map(chose_sockets).collect(),
+            message,
         );
     }
     let any = |test: &dyn Fn(&Process) -> bool| found.iter().any(|(process, _)| test(process));
@@ -104,6 +111,10 @@ pub(super) fn p2p_off<'a>(job: &Job<'a>) -> Option<Finding> {
     let message = "Links within a host go through shared memory, which is normal for GPUs without peer access. \
                    `nvidia-smi topo -p2p r` says whether these have it.";
     finding(P2P_OFF, Severity::Info, &shared_memory, message)
+}
+
+fn chose_sockets(process: &Process) -> Option<(&Process, &Seen)> {
+    Some((process, process.networks.iter().find(|seen| &*seen.text == "Socket")?))
 }
 
 /// The processes whose network links can lead to another host.
