@@ -34,7 +34,8 @@ pub(super) fn write_report(report: &Report, out: Out) -> io::Result<()> {
         }
         writeln!(out)?;
     }
-    other_tables(report).map_or(Ok(()), |tables| writeln!(out, "{}", for_markdown(&tables)))
+    other_tables(report, usize::MAX)
+        .map_or(Ok(()), |tables| writeln!(out, "{}", for_markdown(&tables)))
 }
 
 pub(super) struct Rows<'a> {

@@ -12,23 +12,36 @@ use crate::report::{Block, Finding, Report, Table, counted};
 /// A pipe or a file gets a roomy screen.
 const ROOMY: Size = Size { width: 120, height: 60 };
 
+/// How much of a report is drawn.
+#[derive(Clone, Copy)]
+struct Layout {
+    tables: usize,
+    rows: usize,
+    spaced: bool,
+}
+
 pub(super) fn write(report: &Report, size: Option<Size>, out: Out) -> io::Result<()> {
     let Size { width, height } = size.unwrap_or(ROOMY);
-    let height = if report.is_complete { usize::MAX } else { height };
-    // Rows give way first, then the blank lines. One line stays free for the prompt.
-    let layouts = (1..=20).rev().map(|rows| (rows, rows > 2));
-    let mut screens = layouts.map(|(rows, spaced)| draw(report, width.max(20), rows, spaced));
-    let mut screen = String::new();
-    while let Some(next) =
-        screens.next().filter(|_| screen.is_empty() || screen.lines().count() >= height)
-    {
-        screen = next;
-    }
-    // Whole tables that overflow are scrolled anyway, so squeezing the rest gains nothing.
+    let draw = |layout| draw(report, width.max(20), layout);
+    let all = report.screen.iter().filter_map(Block::table).count();
+    // Rows give way first, then the last tables, then the blank lines.
+    let roomy = (all.min(3)..=all)
+        .rev()
+        .flat_map(|tables| (3..=20).rev().map(move |rows| Layout { tables, rows, spaced: true }));
+    let tight = [(3, 3), (2, 3), (2, 2), (2, 1), (1, 2), (1, 1)].map(|(tables, rows)| Layout {
+        tables,
+        rows,
+        spaced: false,
+    });
     let is_whole = |block: &Block| matches!(block, Block::Whole { .. });
-    if screen.lines().count() >= height && report.screen.iter().any(is_whole) {
-        screen = draw(report, width.max(20), 10, true);
-    }
+    let screen = if report.is_complete || report.screen.iter().any(is_whole) {
+        // It is scrolled anyway, so squeezing it would gain nothing.
+        draw(Layout { tables: all, rows: 10, spaced: true })
+    } else {
+        // One line stays free for the prompt.
+        let fitting = roomy.chain(tight).map(draw).find(|screen| screen.lines().count() < height);
+        fitting.unwrap_or_else(|| draw(tight[tight.len() - 1]))
+    };
     writeln!(out, "{screen}")
 }
 
@@ -42,15 +55,10 @@ pub(super) fn heading(title: &str, table: &Table, shown: usize, total: usize) ->
     }
 }
 
-/// Names the tables that have rows and are not on the screen.
-pub(super) fn other_tables(report: &Report) -> Option<String> {
-    let is_shown = |name: &str| {
-        report
-            .screen
-            .iter()
-            .filter_map(Block::table)
-            .any(|(_, table, _)| table.schema().name == name)
-    };
+/// Names the tables that have rows and are not among the first `shown` of the screen.
+pub(super) fn other_tables(report: &Report, shown: usize) -> Option<String> {
+    let shown = || report.screen.iter().filter_map(Block::table).take(shown);
+    let is_shown = |name: &str| shown().any(|(_, table, _)| table.schema().name == name);
     let held = report.tables.iter().map(|table| (table.schema(), table.rows().len() as u64));
     let names: Vec<_> = (report.streams.iter().copied().chain(held))
         .filter(|(schema, rows)| {
@@ -63,7 +71,9 @@ pub(super) fn other_tables(report: &Report) -> Option<String> {
         .then(|| format!("{more}, for --table: {}", names.join(", ")))
 }
 
-fn draw(report: &Report, width: usize, rows: usize, spaced: bool) -> String {
+fn draw(report: &Report, width: usize, layout: Layout) -> String {
+    let Layout { tables, rows, spaced } = layout;
+    let mut room = 0..tables;
     let wrap = |text: &str| textwrap::fill(&for_terminal(text), width);
     let mut parts = Vec::from_iter(draw_findings(&report.findings, width, rows));
     for block in &report.screen {
@@ -72,7 +82,9 @@ fn draw(report: &Report, width: usize, rows: usize, spaced: bool) -> String {
             Block::Note(text) => parts.push(wrap(text)),
             Block::Top { .. } | Block::Whole { .. } => {}
         }
-        if let Some((title, table, total_rows)) = block.table() {
+        if let Some((title, table, total_rows)) = block.table()
+            && room.next().is_some()
+        {
             let (rows, overflow) = match block {
                 Block::Whole { .. } => (total_rows, Overflow::Wrap),
                 _ => (rows, Overflow::Cut),
@@ -86,13 +98,13 @@ fn draw(report: &Report, width: usize, rows: usize, spaced: bool) -> String {
             ));
         }
     }
-    parts.extend(other_tables(report).as_deref().map(wrap));
+    parts.extend(other_tables(report, tables).as_deref().map(wrap));
     parts.join(if spaced { "\n\n" } else { "\n" })
 }
 
 /// A finding takes several lines, so fewer are shown than a table's rows.
 fn draw_findings(findings: &[Finding], width: usize, rows: usize) -> Option<String> {
-    let shown = &findings[..findings.len().min(rows.div_ceil(2) + 1)];
+    let shown = &findings[..findings.len().min(rows.div_ceil(2) + usize::from(rows > 1))];
     let indented = || textwrap::Options::new(width).initial_indent("  ").subsequent_indent("  ");
     let mut lines = Vec::new();
     for Finding { rule, severity, subject, message, evidence } in shown {
