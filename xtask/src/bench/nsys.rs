@@ -81,9 +81,9 @@ fn repeat(export: &Path, copies: i64) -> Result<()> {
     let numbers = 1 + number(format!("SELECT max(correlationId) FROM {calls}"))?;
     for table in TABLES {
         let rows = number(format!("SELECT max(rowid) FROM {table}"))?;
-        let names = database.prepare(&format!("SELECT * FROM {table}"))?.column_names().join(" ");
+        let all = database.prepare(&format!("SELECT * FROM {table}"))?;
         for copy in 1..copies {
-            let shifted = names.split(' ').map(|name| match name {
+            let shifted = all.column_names().map(|name| match name {
                 "start" | "end" => format!("{name} + {}", copy * period),
                 "correlationId" => format!("{name} + {}", copy * numbers),
                 _ => name.to_owned(),
