@@ -41,6 +41,8 @@ pub mod ncu;
 #[doc(hidden)]
 pub mod nsys;
 #[doc(hidden)]
+pub mod plain;
+#[doc(hidden)]
 pub mod pyprof;
 #[doc(hidden)]
 pub mod python_literal;
@@ -49,6 +51,8 @@ pub mod rocprof;
 #[doc(hidden)]
 pub mod torch_watchdog;
 
+#[cfg(test)]
+mod overlaps;
 mod runtime;
 
 pub use profsift_macros::{Field, Format, Row};
@@ -72,12 +76,14 @@ pub const LINE_FORMATS: &[&[Declared]] = &[
     nccl::Warning::DECLARED,
     nccl_tests::Notice::DECLARED,
     torch_watchdog::Watchdog::DECLARED,
+    plain::LINES,
 ];
 
 /// Every column format that profsift reads, tool by tool.
 pub const COLUMN_FORMATS: &[&[&ColumnFormat]] = &[
     // One line for each tool.
     msprof::FORMATS,
+    plain::COLUMNS,
     nsys::FORMATS,
     ncu::FORMATS,
     rocprof::FORMATS,

@@ -39,6 +39,7 @@ pub(crate) struct Binding {
 pub(crate) enum Role {
     Key,
     Cost,
+    Rate,
 }
 
 impl<'a> Record<'a> {
@@ -82,11 +83,12 @@ impl<'a> Field<'a> {
                     Some("unit") => field.unit = Some(meta.value()?.parse()?),
                     Some("key") => field.role = Some(Role::Key),
                     Some("cost") => field.role = Some(Role::Cost),
+                    Some("rate") => field.role = Some(Role::Rate),
                     Some("required") => field.binding.is_required = true,
                     Some("rest") => field.binding.is_rest = true,
                     _ => {
                         return Err(meta.error(
-                            "expected `name`, `unit`, `key`, `cost`, `required` or `rest`",
+                            "expected `name`, `unit`, `key`, `cost`, `rate`, `required` or `rest`",
                         ));
                     }
                 }

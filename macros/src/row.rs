@@ -60,6 +60,7 @@ fn column(field: &Field) -> TokenStream {
     let role = field.role.map(|role| match role {
         Role::Key => quote!(.with_role(#runtime::Role::Key)),
         Role::Cost => quote!(.with_role(#runtime::Role::Cost)),
+        Role::Rate => quote!(.with_role(#runtime::Role::Rate)),
     });
     quote!(#runtime::Column::new(#column, #about, #kind) #unit #role)
 }

@@ -1,6 +1,6 @@
 //! Describes the formats, tables and columns themselves, as a report like any other.
 
-use profsift_formats::{COLUMN_FORMATS, Declared, LINE_FORMATS, Row, Schema};
+use profsift_formats::{COLUMN_FORMATS, ColumnFormat, Declared, LINE_FORMATS, Row, Schema};
 
 use super::{RULES, is_stream, nccl, tables};
 use crate::Report;
@@ -16,7 +16,7 @@ struct FormatRow {
     about: &'static str,
 }
 
-/// Each way in which a tool prints a line.
+/// Each way in which a tool prints a line or a header.
 #[derive(Row)]
 #[table("spellings")]
 struct SpellingRow {
@@ -24,8 +24,8 @@ struct SpellingRow {
     format: &'static str,
     /// The tool's versions that print this spelling.
     versions: Option<&'static str>,
-    /// The declared pattern.
-    pattern: &'static str,
+    /// The declared pattern, or the columns that are read, with `|` between the names of one.
+    pattern: String,
     /// A line that matches it.
     example: Option<&'static str>,
 }
@@ -88,8 +88,10 @@ pub(crate) fn catalogue() -> Report {
         about: schema.about,
     });
     report.add(described);
-    report.add(tables().into_iter().flat_map(column_rows));
-    report.add(lines.iter().flat_map(spelling_rows));
+    let of_other_commands = [crate::pick::TABLES, crate::hardware::TABLES].concat();
+    report.add(tables().into_iter().chain(of_other_commands).flat_map(column_rows));
+    let headers = COLUMN_FORMATS.concat().into_iter().map(header_row);
+    report.add(lines.iter().flat_map(spelling_rows).chain(headers));
     report.add(RULES.concat());
     report.screen.push(formats);
     report
@@ -108,7 +110,13 @@ fn spelling_rows(line: &Declared) -> impl Iterator<Item = SpellingRow> {
     line.spellings.iter().map(|spelling| SpellingRow {
         format: line.schema.name,
         versions: Some(spelling.versions).filter(|versions| !versions.is_empty()),
-        pattern: spelling.pattern,
+        pattern: spelling.pattern.into(),
         example: spelling.examples.first().copied(),
     })
+}
+
+fn header_row(format: &ColumnFormat) -> SpellingRow {
+    let columns: Vec<_> = format.headers().map(|names| names.join("|")).collect();
+    let example = format.examples.first().copied();
+    SpellingRow { format: format.schema.name, versions: None, pattern: columns.join(","), example }
 }

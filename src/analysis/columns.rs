@@ -45,6 +45,7 @@ const FAMILIES: &[Family] = &[
     // One line for each.
     super::msprof::CAPTURES,
     super::msprof::TASKS,
+    super::plain::FAMILY,
     super::rocprof::FAMILY,
     super::nsys::stats::FAMILY,
     super::ncu::FAMILY,

@@ -14,6 +14,7 @@ mod ncu;
 mod nsys;
 mod ops;
 mod partial;
+mod plain;
 mod read;
 mod request;
 mod rocprof;
@@ -99,6 +100,7 @@ macro_rules! analyses {
 analyses! {
     coverage: coverage::Coverage,
     runs: runs::Runs,
+    plain: plain::Records,
     timeline: timeline::Timelines,
     ops: ops::Operators,
     ncu: ncu::Launches,
@@ -188,6 +190,7 @@ fn limit_keys(source: &str, keys: usize) -> Result<(), Error> {
 /// Every table that `parse` can make, by name.
 pub(crate) fn tables() -> Vec<&'static Schema> {
     let mut tables = [TABLES.concat(), STREAMS.concat()].concat();
+    tables.extend(plain::tables());
     tables.sort_by_key(|schema| schema.name);
     tables
 }
@@ -199,5 +202,5 @@ pub(crate) fn table_named(name: &str) -> Result<&'static Schema, Error> {
 }
 
 pub(crate) fn is_stream(schema: &Schema) -> bool {
-    STREAMS.concat().iter().any(|stream| stream.name == schema.name)
+    STREAMS.concat().iter().any(|stream| stream.name == schema.name) || plain::is_stream(schema)
 }

@@ -38,6 +38,7 @@ fn text_readers(reading: &Reading) -> Vec<Box<dyn TextReader>> {
         Box::new(columns::Tables::new(reading)),
         Box::new(nsys::notices::Notices::default()),
         Box::new(super::ops::pyprof::Reader::default()),
+        Box::new(super::plain::Reader::default()),
     ]
 }
 

@@ -5,6 +5,7 @@ mod check_modes;
 mod diff;
 mod formats;
 mod hardware;
+mod manual;
 mod output;
 mod parse;
 mod pick;
@@ -20,9 +21,16 @@ use clap::{Parser, Subcommand};
 use crate::Error;
 use crate::render::for_terminal;
 
+const EXAMPLES: &str = "\
+Examples:
+  profsift parse job.log
+  profsift profile -- python train.py
+  profsift diff before/ after/ --fail-over 5
+  profsift help parse";
+
 /// Reads what accelerator profilers write and says what ran and what it cost.
 #[derive(Parser)]
-#[command(name = "profsift", version, max_term_width = 100)]
+#[command(name = "profsift", version, max_term_width = 100, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -39,6 +47,8 @@ enum Command {
     #[cfg(unix)]
     Profile(Box<profile::Profile>),
     Hardware(hardware::Hardware),
+    Completions(manual::Completions),
+    Manual(manual::Manual),
 }
 
 /// Wrong usage or unusable input.
@@ -56,6 +66,8 @@ pub fn run() -> ExitCode {
         #[cfg(unix)]
         Command::Profile(command) => command.run(),
         Command::Hardware(command) => command.run(),
+        Command::Completions(command) => command.run(),
+        Command::Manual(command) => command.run(),
     };
     match outcome {
         Ok(status) => status,

@@ -1,6 +1,6 @@
 //! One table's rows, matched by key and ranked by how much they changed.
 
-use profsift_formats::{Cell, Column, Kind, Schema, Unit, Value};
+use profsift_formats::{Cell, Column, Kind, Role, Schema, Unit, Value};
 
 use super::cost_column;
 use super::costs::{Cost, Costs, Noise, key_columns};
@@ -55,11 +55,12 @@ impl Comparison {
             shares.iter().flatten().any(|(part, whole)| *part >= SMALLEST_JUDGED_SHARE * whole)
         };
         let rows = self.rows.iter().filter(is_sizeable).filter(|_| self.rows.len() > 1);
+        let is_rate = cost_column(self.source).is_some_and(|column| column.role == Role::Rate);
+        let worse = move |base: f64, new: f64| if is_rate { base - new } else { new - base };
         let fails = move |row: &&Change| {
-            let is_over = row
-                .base
-                .zip(row.new)
-                .is_some_and(|(base, new)| (new - base) * 100.0 > base * limit_pct * (1.0 + 1e-12));
+            let is_over = row.base.zip(row.new).is_some_and(|(base, new)| {
+                worse(base, new) * 100.0 > base * limit_pct * (1.0 + 1e-12)
+            });
             self.judged && is_over && row.is_beyond_noise()
         };
         [&self.total].into_iter().chain(rows).filter(fails)

@@ -46,7 +46,8 @@ fn steps_of(run: &Report) -> Vec<i128> {
 }
 
 fn cost_column(schema: &Schema) -> Option<&Column> {
-    schema.columns.iter().find(|column| column.role == Role::Cost)
+    let with = |role| schema.columns.iter().find(|column| column.role == role);
+    with(Role::Cost).or_else(|| with(Role::Rate))
 }
 
 /// The tables of `report` that have a cost, the most telling first.

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::measure::measure;
 pub(crate) use self::measured::Measured;
-pub(crate) use self::tables::report;
+pub(crate) use self::tables::{TABLES, report};
 
 /// One accelerator. Run folders and saved measurements store this.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

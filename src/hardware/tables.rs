@@ -1,11 +1,14 @@
 //! The report of `profsift hardware`.
 
-use profsift_formats::Row;
+use profsift_formats::{Row, Schema};
 
 use super::tools::{self, Tool};
 use super::{Device, DeviceKind, Inventory, Measured};
 use crate::Report;
 use crate::report::{Block, counted, listed};
+
+pub(crate) const TABLES: &[&Schema] =
+    &[DeviceRow::SCHEMA, ProfilerRow::SCHEMA, RateRow::SCHEMA, PeerRow::SCHEMA];
 
 /// An accelerator of this machine.
 #[derive(Row)]

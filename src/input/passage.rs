@@ -15,10 +15,18 @@ impl<'a> Passage<'a> {
         self,
         needle: &'n Finder,
     ) -> impl Iterator<Item = (u64, &'a str)> + use<'a, 'n> {
+        self.lines_where(|text| needle.find(text.as_bytes()))
+    }
+
+    /// The lines in which `search` finds a place, with their numbers.
+    pub(crate) fn lines_where(
+        self,
+        search: impl Fn(&str) -> Option<usize>,
+    ) -> impl Iterator<Item = (u64, &'a str)> {
         let (mut rest, mut number) = (self.text, self.first_line);
         std::iter::from_fn(move || {
             let bytes = rest.as_bytes();
-            let found = needle.find(bytes)?;
+            let found = search(rest)?;
             let start = memchr::memrchr(b'\n', &bytes[..found]).map_or(0, |end| end + 1);
             let end = memchr::memchr(b'\n', &bytes[found..]).map_or(bytes.len(), |end| found + end);
             number += memchr::memchr_iter(b'\n', &bytes[..start]).count() as u64;

@@ -36,7 +36,7 @@ struct Asked<'a> {
 /// Each call of the batch, in its order, with the picker's answer as NCCL reports it.
 #[derive(Row)]
 #[table("pick.batch")]
-struct BatchRow<'a> {
+pub(super) struct BatchRow<'a> {
     /// The collective, as the file spells it.
     collective: &'a str,
     /// The reduction.

@@ -9,13 +9,22 @@ mod tables;
 
 use std::ops::RangeInclusive;
 
+use profsift_formats::Row;
 use profsift_model::gpu::Gpu;
 use profsift_model::nccl::Version;
 use profsift_model::nccl::symmetric::{self, Call, Communicator, Kernel, NoKernel};
 
 pub(crate) use self::batch::batch;
 use self::tables::{CandidateRow, ConditionRow, PickRow, RangeRow};
-use crate::Report;
+use crate::{Report, Schema};
+
+pub(crate) const TABLES: &[&Schema] = &[
+    PickRow::SCHEMA,
+    RangeRow::SCHEMA,
+    CandidateRow::SCHEMA,
+    ConditionRow::SCHEMA,
+    batch::BatchRow::SCHEMA,
+];
 
 /// One call, at one size or over a range.
 pub(crate) struct Question {

@@ -10,6 +10,7 @@ mod check_modes;
 #[cfg(target_os = "linux")]
 mod hardware;
 mod input;
+mod manual;
 mod msprof;
 mod nccl;
 mod nccl_findings;
@@ -22,10 +23,12 @@ mod nsys_export;
 mod operators;
 mod output;
 mod pick;
+mod plain;
 #[cfg(unix)]
 mod profile;
 #[cfg(unix)]
 mod profile_tools;
+mod readme;
 mod run_folder;
 mod sharding;
 mod task_lists;

@@ -72,7 +72,6 @@ fn nccl_stand_in_gets_its_arguments_and_the_debug_variables() {
 }
 
 #[test]
-#[ignore = "needs the msprof reader"]
 fn msprof_stand_in_gets_ten_launches_and_a_private_folder() {
     let folder = Folder::new();
     let flags = "--with msprof --out run -X '--kernel-name=Add|Sub'";
@@ -182,7 +181,6 @@ fn two_runs_without_a_name_get_a_folder_each() {
 }
 
 #[test]
-#[ignore = "needs the msprof reader"]
 fn output_is_live_and_one_interrupt_lets_the_profiler_write() {
     let folder = Folder::new();
     let arguments =

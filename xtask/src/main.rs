@@ -2,6 +2,8 @@
 
 mod bench;
 mod ci;
+mod docs;
+mod new_format;
 mod workspace;
 
 use std::ffi::OsString;
@@ -19,6 +21,8 @@ enum Task {
     /// Run `profsift profile` from the release build
     #[command(disable_help_flag = true)]
     Profile(Forwarded),
+    NewFormat(new_format::NewFormat),
+    Docs(docs::Docs),
     Bench(bench::Bench),
     /// Check formatting, lints and types, and run the tests
     Ci,
@@ -34,6 +38,8 @@ fn main() -> anyhow::Result<ExitCode> {
     match Task::parse() {
         Task::Parse(_) | Task::Profile(_) => workspace::become_profsift(),
         Task::Bench(bench) => bench.run(),
+        Task::NewFormat(scaffold) => scaffold.run(),
+        Task::Docs(docs) => docs.run(),
         Task::Ci => ci::run(),
     }
 }

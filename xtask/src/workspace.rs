@@ -35,10 +35,19 @@ pub(crate) fn run(command: &mut Command) -> Result<()> {
 
 /// Builds the release binary, since a debug build parses many times slower, and returns its path.
 pub(crate) fn release_binary() -> Result<PathBuf> {
+    build("release", "release")
+}
+
+/// Builds the debug binary, which is quicker to rebuild, and returns its path.
+pub(crate) fn debug_binary() -> Result<PathBuf> {
+    build("dev", "debug")
+}
+
+fn build(profile: &str, folder: &str) -> Result<PathBuf> {
     let xtask = env::current_exe()?;
     let target = xtask.ancestors().nth(2).context("xtask is not in a target folder")?;
-    let binary = target.join("release").join(format!("profsift{}", env::consts::EXE_SUFFIX));
-    let mut build = cargo("build --release --package profsift --bin profsift");
+    let binary = target.join(folder).join(format!("profsift{}", env::consts::EXE_SUFFIX));
+    let mut build = cargo(&format!("build --profile {profile} --bin profsift"));
     // The first build takes a minute, and should show that it is at work.
     run(build.args(binary.exists().then_some("--quiet")))?;
     Ok(binary)

@@ -5,7 +5,7 @@ use wide::u8x16;
 use super::fields::{Field, FromText};
 use super::list::FromList;
 use super::near_miss::{Expected, Watcher};
-use super::numbers::FromHex;
+use super::numbers::{FromHex, grouped};
 use super::runs::run_length;
 
 /// A position in a line. A [`Field`] reads itself from one.
@@ -152,6 +152,23 @@ impl<'a> Cursor<'a> {
     ) -> Option<F> {
         let expected = Expected::Field(name, "a hexadecimal number");
         watcher.expect(self.position(), expected, F::scan_hex(self))
+    }
+
+    #[inline(always)]
+    pub fn grouped<N: std::str::FromStr>(
+        &mut self,
+        name: &'static str,
+        watcher: &mut impl Watcher,
+    ) -> Option<N> {
+        watcher.expect(self.position(), Expected::Field(name, "a number"), grouped(self))
+    }
+
+    /// A second cursor, at the next place where `literal` starts.
+    #[inline(always)]
+    pub fn ahead_at(&self, literal: &'static str) -> Option<Self> {
+        let mut ahead = *self;
+        ahead.advance(find(self.bytes, literal.as_bytes())?);
+        Some(ahead)
     }
 
     #[inline(always)]

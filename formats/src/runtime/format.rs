@@ -1,9 +1,34 @@
 //! What a declaration of a line gives its users.
 
 use super::near_miss::{Furthest, Watcher};
-use crate::{Cursor, NearMiss, Schema};
+use crate::{Cursor, NearMiss, Schema, Value};
 
 /// A line that a tool prints, or a family of them. Derive it; the manual has the pattern language.
+///
+/// ```
+/// use profsift_formats::{Format, List, Pointer, Printed};
+///
+/// #[derive(Format)]
+/// #[format(
+///     line = "sent {bytes:,} bytes from {buffer} to ranks {ranks:list(+)}{*took {seconds}s*}{..}",
+///     example = "sent 8 bytes from (nil) to ranks 1"
+/// )]
+/// struct Sent<'a> {
+///     bytes: u64,
+///     buffer: Pointer<'a>,
+///     ranks: List<'a, u32>,
+///     seconds: Option<Printed<'a, f64>>,
+/// }
+///
+/// let line = "7: sent 1,048,576 bytes from 0x7f00 to ranks 1+2, twice, and took 0.50s";
+/// let sent = Sent::find(line).unwrap().unwrap();
+/// assert_eq!((sent.bytes, sent.buffer.as_str()), (1 << 20, "0x7f00"));
+/// assert_eq!(sent.ranks.iter().collect::<Vec<_>>(), [1, 2]);
+/// assert_eq!(sent.seconds.map(|time| (time.value, time.text)), Some((0.5, "0.50")));
+///
+/// let miss = Sent::near_miss("sent 1,04 bytes from 0x7f00 to ranks 1").unwrap();
+/// assert_eq!(miss.found, ",04 bytes from 0x7f00 to");
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a format",
     note = "add `#[derive(Format)]` to it"
@@ -46,6 +71,32 @@ pub trait Format<'a>: Sized {
 }
 
 /// Formats that share a prefix, which is read once for them all.
+///
+/// ```
+/// use profsift_formats::{Cursor, Family, Format};
+///
+/// #[derive(Format)]
+/// #[format(line = "worker {id}: {..}", example = "worker 3: ")]
+/// struct Worker {
+///     id: u32,
+/// }
+///
+/// #[derive(Format)]
+/// #[format(line = "saved {files} files", example = "saved 2 files")]
+/// struct Saved {
+///     files: u32,
+/// }
+///
+/// #[derive(Format)]
+/// #[format(prefix = Worker)]
+/// enum Message {
+///     Saved(Saved),
+/// }
+///
+/// let mut cursor = Cursor::new("worker 1: saved 9 files");
+/// let (worker, Message::Saved(saved)) = Message::scan_with_prefix(&mut cursor).unwrap();
+/// assert_eq!((worker.id, saved.files), (1, 9));
+/// ```
 pub trait Family<'a>: Format<'a> {
     /// What comes before every member.
     type Prefix: Format<'a>;
@@ -65,7 +116,10 @@ pub struct Declared {
     pub schema: &'static Schema,
     /// The ways in which it is printed, in the order in which they are tried.
     pub spellings: &'static [Spelling],
+    find_values: FindValues,
 }
+
+type FindValues = fn(&str, &mut dyn FnMut(&[Value])) -> Option<Result<(), NearMiss>>;
 
 /// One way in which a tool prints a line.
 #[derive(Clone, Copy, Debug)]
@@ -84,15 +138,24 @@ pub struct Spelling {
 
 #[doc(hidden)]
 impl Declared {
-    pub const fn new(schema: &'static Schema, spellings: &'static [Spelling]) -> Self {
-        Self { schema, spellings }
+    pub const fn new(
+        schema: &'static Schema,
+        spellings: &'static [Spelling],
+        find_values: FindValues,
+    ) -> Self {
+        Self { schema, spellings, find_values }
+    }
+
+    /// [`Format::find`] without the type: `take` gets one value for each column.
+    pub fn find(&self, line: &str, mut take: impl FnMut(&[Value])) -> Option<Result<(), NearMiss>> {
+        (self.find_values)(line, &mut take)
     }
 
     pub const fn only(declared: &[Self]) -> Self {
         match declared {
             [only] => *only,
             // Only the stub of a rejected declaration is empty, and it has its own error.
-            [] => Self::new(const { &Schema::new("", "", &[]) }, &[]),
+            [] => Self::new(const { &Schema::new("", "", &[]) }, &[], |_, _| None),
             _ => panic!("a family's member is a struct, not another family"),
         }
     }

@@ -86,6 +86,17 @@ impl<'a> Field<'a> for f64 {
     }
 }
 
+/// `12,345.6`. A comma that is not followed by exactly three digits is left for the pattern.
+pub(crate) fn grouped<N: std::str::FromStr>(cursor: &mut Cursor) -> Option<N> {
+    let start = cursor.position();
+    cursor.eat("-");
+    digits(cursor)?;
+    let group = |cursor: &mut Cursor| (cursor.eat(",") && digits(cursor)?.len() == 3).then_some(());
+    while cursor.optional(group).is_some() {}
+    cursor.optional(|cursor| cursor.eat(".").then(|| digits(cursor))?);
+    cursor.since(start).replace(',', "").parse().ok()
+}
+
 #[inline(always)]
 fn digits<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
     cursor.take_while(|byte| byte.is_ascii_digit())

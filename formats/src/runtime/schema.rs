@@ -73,6 +73,8 @@ pub enum Role {
     Key,
     /// Less is better.
     Cost,
+    /// More is better. It stands in for a cost in a table that has none.
+    Rate,
     /// It describes the row.
     Detail,
 }

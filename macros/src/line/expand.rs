@@ -28,7 +28,14 @@ pub(super) fn expand(declaration: &Declaration) -> syn::Result<TokenStream> {
         #[automatically_derived]
         impl<#text> #runtime::Format<#text> for #ident #generics {
             const DECLARED: &'static [#runtime::Declared] =
-                &[#runtime::Declared::new(<Self as #runtime::Row>::SCHEMA, &[#(#described),*])];
+                &[#runtime::Declared::new(
+                    <Self as #runtime::Row>::SCHEMA,
+                    &[#(#described),*],
+                    |line, take| {
+                        let found = <#ident as #runtime::Format>::find(line)?;
+                        Some(found.map(|record| take(&#runtime::Row::values(&record))))
+                    },
+                )];
 
             #[inline(always)]
             fn scan(

@@ -54,6 +54,20 @@ fn steps(record: &Record, pieces: &[Piece], after: &[&Piece]) -> Vec<TokenStream
             Piece::Commit => quote!(watcher.commit();),
             Piece::Open => quote!(),
             Piece::Field { name, style } => field(record, name.as_deref(), style, &next),
+            Piece::Anywhere(inner) => {
+                let Some(Piece::Literal(start)) = inner.first() else {
+                    unreachable!("validated to start with a literal")
+                };
+                let body = steps(record, inner, &[]);
+                let locals: Vec<_> = field_names(inner).into_iter().map(local).collect();
+                let absent = locals.iter().map(|_| quote!(None));
+                quote! {
+                    let (#(#locals,)*) = match cursor.ahead_at(#start) {
+                        Some(mut cursor) => { #(#body)* (#(#locals,)*) }
+                        None => (#(#absent,)*),
+                    };
+                }
+            }
             Piece::Optional(inner) => {
                 let body = steps(record, inner, &next);
                 let locals: Vec<_> = field_names(inner).into_iter().map(local).collect();
@@ -89,7 +103,7 @@ fn skipped_type(style: &Style) -> Type {
     match style {
         Style::Integer => syn::parse_quote!(#runtime::AnyInteger),
         Style::Hex => syn::parse_quote!(#runtime::HexDigits<'_>),
-        Style::Float => syn::parse_quote!(f64),
+        Style::Float | Style::Grouped => syn::parse_quote!(f64),
         Style::Pointer => syn::parse_quote!(#runtime::Pointer<'_>),
         _ => syn::parse_quote!(&str),
     }
@@ -101,6 +115,7 @@ fn read(ty: &Type, what: &str, style: &Style, next: &[&Piece]) -> TokenStream {
     let span = ty.span();
     match (style, next) {
         (Style::Hex, _) => quote_spanned!(span=> #cursor.hex::<#ty>(#what, #watcher)?),
+        (Style::Grouped, _) => quote_spanned!(span=> #cursor.grouped::<#ty>(#what, #watcher)?),
         (Style::Rest, _) => quote_spanned!(span=> #cursor.remainder::<#ty>()),
         (Style::Text, [Piece::Literal(end)]) => {
             quote_spanned!(span=> #cursor.text::<#ty>(#end, #watcher)?)

@@ -12,6 +12,8 @@ pub(super) enum Piece {
     Blanks,
     /// `{? … ?}`
     Optional(Vec<Piece>),
+    /// `{* … *}`: anywhere in the rest of the line, or nowhere. The position does not move.
+    Anywhere(Vec<Piece>),
     /// `{!}`: a failure past this point is a near miss.
     Commit,
     /// `{..}`: anything may follow.
@@ -25,6 +27,8 @@ pub(super) enum Style {
     Integer,
     Float,
     Hex,
+    /// A number with commas between its thousands.
+    Grouped,
     Pointer,
     Text,
     Rest,
@@ -36,7 +40,7 @@ pub(super) fn parse(pattern: &str) -> Result<Vec<Piece>, String> {
         return Err("a pattern is one line; end each source line with `\\`".into());
     }
     let mut rest = pattern;
-    sequence(&mut rest, false)
+    sequence(&mut rest, None)
 }
 
 /// Calls `visit` with every piece, and with whether it is inside an optional group.
@@ -47,7 +51,7 @@ pub(super) fn walk<'a>(
 ) {
     for piece in pieces {
         visit(piece, optional);
-        if let Piece::Optional(inner) = piece {
+        if let Piece::Optional(inner) | Piece::Anywhere(inner) = piece {
             walk(inner, true, visit);
         }
     }
@@ -68,7 +72,7 @@ pub(super) fn first<'a>(pieces: &'a [Piece], after: &[&'a Piece]) -> Vec<&'a Pie
     let mut found = Vec::new();
     for piece in pieces {
         match piece {
-            Piece::Commit => {}
+            Piece::Commit | Piece::Anywhere(_) => {}
             Piece::Optional(inner) => found.extend(first(inner, &[])),
             _ => {
                 found.push(piece);
@@ -80,10 +84,11 @@ pub(super) fn first<'a>(pieces: &'a [Piece], after: &[&'a Piece]) -> Vec<&'a Pie
     found
 }
 
-fn sequence(rest: &mut &str, in_group: bool) -> Result<Vec<Piece>, String> {
+/// `group` is the mark, `?` or `*`, of the group that is open.
+fn sequence(rest: &mut &str, group: Option<char>) -> Result<Vec<Piece>, String> {
     let mut pieces = Vec::new();
     while let Some(next) = rest.chars().next() {
-        if in_group && closes_group(rest) {
+        if group.is_some_and(|mark| closes_group(rest, mark)) {
             *rest = &rest[2..];
             return Ok(pieces);
         } else if rest.starts_with("{{") || rest.starts_with("}}") {
@@ -91,7 +96,10 @@ fn sequence(rest: &mut &str, in_group: bool) -> Result<Vec<Piece>, String> {
             push_literal(&mut pieces, next);
         } else if let Some(inner) = rest.strip_prefix("{?") {
             *rest = inner;
-            pieces.push(Piece::Optional(sequence(rest, true)?));
+            pieces.push(Piece::Optional(sequence(rest, Some('?'))?));
+        } else if let Some(inner) = rest.strip_prefix("{*") {
+            *rest = inner;
+            pieces.push(Piece::Anywhere(sequence(rest, Some('*'))?));
         } else if next == '{' {
             let (inside, after) =
                 rest[1..].split_once('}').ok_or("a `{` is never closed; write `{{` for a brace")?;
@@ -104,16 +112,15 @@ fn sequence(rest: &mut &str, in_group: bool) -> Result<Vec<Piece>, String> {
             push_literal(&mut pieces, next);
         }
     }
-    if in_group {
-        Err("a `{?` is never closed; end the group with `?}`".into())
-    } else {
-        Ok(pieces)
+    match group {
+        Some(mark) => Err(format!("a `{{{mark}` is never closed; end the group with `{mark}}}`")),
+        None => Ok(pieces),
     }
 }
 
-/// An even run of braces after `?` is all escapes.
-fn closes_group(rest: &str) -> bool {
-    rest.strip_prefix('?')
+/// An even run of braces after the mark is all escapes.
+fn closes_group(rest: &str, mark: char) -> bool {
+    rest.strip_prefix(mark)
         .is_some_and(|after| after.bytes().take_while(|&b| b == b'}').count() % 2 == 1)
 }
 
@@ -141,11 +148,12 @@ fn placeholder(inside: &str) -> Result<Piece, String> {
         ("d", _) => Style::Integer,
         ("f", _) => Style::Float,
         ("x", _) => Style::Hex,
+        (",", _) => Style::Grouped,
         ("p", _) => Style::Pointer,
         ("text", _) => Style::Text,
         ("rest", _) => Style::Rest,
         _ => {
-            let styles = "`d`, `f`, `p`, `x`, `text`, `rest` or `list(SEPARATOR)`";
+            let styles = "`d`, `f`, `p`, `x`, `,`, `text`, `rest` or `list(SEPARATOR)`";
             return Err(format!("unknown style in `{{{inside}}}`; expected {styles}"));
         }
     };

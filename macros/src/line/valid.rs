@@ -71,6 +71,11 @@ fn check_neighbours(pieces: &[Piece], after: &[&Piece], line: &LitStr, errors: &
                 check_neighbours(inner, &next, line, errors);
                 continue;
             }
+            Piece::Anywhere(inner) if matches!(inner[..], [Piece::Literal(_), _, ..]) => {
+                check_neighbours(inner, &[], line, errors);
+                continue;
+            }
+            Piece::Anywhere(_) => "a `{*` group is a literal to look for, and then what to read",
             Piece::Open | Piece::Field { style: Style::Rest, .. } if !next.is_empty() => {
                 "nothing can follow `{..}` or a `rest` field"
             }

@@ -16,6 +16,40 @@ use super::table::Table;
 const TOP_LINES: u64 = 32;
 
 /// Reads the tables in one text, which can arrive in pieces.
+///
+/// ```
+/// use profsift_formats::{BadCell, Cells, Columns, Format, Problem, Scanner, Search, Sink};
+///
+/// #[derive(Format)]
+/// #[format(csv, example = "stage,calls\nload,1")]
+/// struct Stage<'a> {
+///     stage: &'a str,
+///     calls: u64,
+/// }
+///
+/// #[derive(Default)]
+/// struct Total {
+///     calls: u64,
+///     bad_lines: Vec<u64>,
+/// }
+///
+/// impl Sink for Total {
+///     fn row(&mut self, cells: &Cells) -> Result<(), BadCell> {
+///         Stage::read(cells).map(|row| self.calls += row.calls)
+///     }
+///
+///     fn problem(&mut self, problem: Problem) {
+///         self.bad_lines.push(problem.line);
+///     }
+/// }
+///
+/// let (search, mut total) = (Search::new(&[Stage::FORMAT]), Total::default());
+/// let mut scanner = Scanner::new(&search, "stages.csv");
+/// scanner.read("stage,calls\nload,2\n", 1, &mut total);
+/// scanner.read("copy,-1\nsave,3\n", 3, &mut total);
+/// scanner.finish(&mut total);
+/// assert_eq!((total.calls, total.bad_lines), (5, vec![3]));
+/// ```
 #[derive(Debug)]
 pub struct Scanner<'a> {
     search: &'a Search,

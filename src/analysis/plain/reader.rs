@@ -1,0 +1,109 @@
+//! Finds the records of the plain formats in one file.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use profsift_formats::{Cells, Value, plain};
+use regex::Regex;
+
+use super::Summary;
+use super::shape::SHAPES;
+use crate::Error;
+use crate::analysis::columns::{ColumnReader, Family, RowError};
+use crate::analysis::coverage::Tally;
+use crate::analysis::read::Reading;
+use crate::analysis::text::TextReader;
+use crate::analysis::{State, limit_keys};
+use crate::input::Passage;
+
+pub(in crate::analysis) const FAMILY: Family =
+    Family { formats: plain::COLUMNS, reader: || Box::new(Reader::default()) };
+
+/// One search finds the lines that any of the formats could read, however many formats there are.
+static ANCHORS: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let spellings = plain::LINES.iter().flat_map(|format| format.spellings);
+    let anchors: Vec<_> = spellings.map(|spelling| regex::escape(spelling.anchor)).collect();
+    (!anchors.is_empty()).then(|| Regex::new(&anchors.join("|")).expect("they are escaped"))
+});
+
+#[derive(Default)]
+pub(in crate::analysis) struct Reader {
+    /// By the format's place in [`SHAPES`].
+    summaries: BTreeMap<usize, Summary>,
+}
+
+impl Reader {
+    fn take(
+        &mut self,
+        format: usize,
+        values: &[Value],
+        line: u64,
+        reading: &Reading,
+    ) -> Result<(), Error> {
+        let (shape, asked) = (&SHAPES[format], reading.request.table().map(|table| table.name));
+        let with_means = asked.is_none() || asked == shape.means.map(|means| means.name);
+        let summary = self.summaries.entry(format).or_default();
+        summary.add(shape, values, with_means);
+        if asked == Some(shape.rows.name) {
+            let place = [Value::Integer(line.into()), Value::Text((*reading.source.name).into())];
+            reading.request.stream_values(&[values, &place].concat())?;
+        }
+        limit_keys(&reading.source.name, summary.compared.len())
+    }
+
+    fn store(self, state: &mut State) {
+        let named = |(format, summary): (usize, _)| (SHAPES[format].rows.name.into(), summary);
+        state.plain.by_file.extend(self.summaries.into_iter().map(named));
+    }
+}
+
+impl TextReader for Reader {
+    fn read(
+        &mut self,
+        passage: Passage,
+        reading: &Reading,
+        tally: &mut Tally,
+    ) -> Result<(), Error> {
+        let Some(anchors) = &*ANCHORS else { return Ok(()) };
+        for (line, text) in passage.lines_where(|rest| Some(anchors.find(rest)?.start())) {
+            let (mut was_read, mut miss) = (false, None);
+            for (place, format) in plain::LINES.iter().enumerate() {
+                let mut taken = Ok(());
+                match format.find(text, |values| taken = self.take(place, values, line, reading)) {
+                    Some(Ok(())) => {
+                        tally.count(format.schema.name, 1);
+                        was_read = true;
+                    }
+                    Some(Err(near)) => miss = miss.or(Some(near)),
+                    None => {}
+                }
+                taken?;
+            }
+            if let Some(miss) = miss.filter(|_| !was_read) {
+                tally.near_miss(reading.source, line, text, &miss);
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, _: &Reading, state: &mut State, _: &mut Tally) -> Result<(), Error> {
+        self.store(state);
+        Ok(())
+    }
+}
+
+impl ColumnReader for Reader {
+    fn row(&mut self, cells: &Cells, reading: &Reading) -> Result<(), RowError> {
+        let place = plain::COLUMNS.iter().position(|format| cells.is(format));
+        let place = plain::LINES.len() + place.expect("a family only gets its own formats");
+        let mut taken = Ok(());
+        (cells.format())
+            .values(cells, |values| taken = self.take(place, values, cells.line(), reading))?;
+        Ok(taken?)
+    }
+
+    fn finish(self: Box<Self>, _: &Reading, state: &mut State, _: &mut Tally) -> Result<(), Error> {
+        self.store(state);
+        Ok(())
+    }
+}
