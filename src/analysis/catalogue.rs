@@ -1,6 +1,7 @@
 //! Describes the formats, tables and columns themselves, as a report like any other.
 
 use profsift_formats::{COLUMN_FORMATS, ColumnFormat, Declared, LINE_FORMATS, Row, Schema};
+use profsift_model::ops::Operator;
 
 use super::{RULES, is_stream, nccl, tables};
 use crate::Report;
@@ -56,6 +57,20 @@ struct ColumnRow {
     about: &'static str,
 }
 
+/// The PyTorch operators that profsift knows.
+#[derive(Row)]
+#[table("operators")]
+struct OperatorRow {
+    /// Its plain name.
+    operator: &'static str,
+    /// Its kind of work.
+    class: &'static str,
+    /// `yes` if there is a formula for its FLOPs and bytes.
+    formula: &'static str,
+    /// Every name that stands for it, each also with `aten::` before it.
+    spellings: String,
+}
+
 /// Formats that are read without a line declaration.
 const OTHER_FORMATS: &[&Schema] = &[
     profsift_formats::nccl_tests::RESULT,
@@ -93,6 +108,12 @@ pub(crate) fn catalogue() -> Report {
     let headers = COLUMN_FORMATS.concat().into_iter().map(header_row);
     report.add(lines.iter().flat_map(spelling_rows).chain(headers));
     report.add(RULES.concat());
+    report.add(Operator::all().iter().map(|operator| OperatorRow {
+        operator: operator.name,
+        class: operator.class.name(),
+        formula: if operator.has_cost() { "yes" } else { "no" },
+        spellings: operator.spellings.join(" "),
+    }));
     report.screen.push(formats);
     report
 }
