@@ -66,7 +66,12 @@ fn debug_text_and_prefixes_inside_rows_change_nothing() {
         .replace("  -1", &format!("  -1{DEBUG}{DEBUG}"))
         .replace("      0  ", &format!("      0{DEBUG}  "));
     let prefixed = |prefix: &str| split.lines().map(|line| format!("{prefix}{line}\n")).collect();
-    for form in [prefixed(""), prefixed("0: "), prefixed("[1,0]<stdout>:")] {
+    for form in [
+        prefixed(""),
+        prefixed("0: "),
+        plain.replace("\n   ", "\n[TAG]:"),
+        prefixed("[1,0]<stdout>:"),
+    ] {
         let form: String = form;
         assert_eq!(csv(form, RESULTS), csv(&plain, RESULTS));
     }

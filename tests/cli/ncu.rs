@@ -77,3 +77,9 @@ fn replayed_times_are_not_added_to_another_profilers() {
     assert!(ran.stderr.contains("leaves out Nsight Compute"), "{ran:?}");
     assert_eq!(ran.success(), csv(sample("nsys-stats.txt"), "kernels"));
 }
+
+#[test]
+fn an_error_in_place_of_the_table_is_quoted() {
+    let refusal = parse("==PROF== Connected\n==ERROR== No permission for counters\n", "").refusal();
+    assert!(refusal.contains("input:2") && refusal.contains("No permission"), "{refusal}");
+}

@@ -160,7 +160,7 @@ impl Reader {
         };
         // Patched builds and wrapper scripts put a tag of their own before a row.
         let untagged =
-            text.split_once(": ").map(|(_, row)| row).filter(|row| Layout::starts_row(row));
+            text.split_once(':').map(|(_, row)| row).filter(|row| Layout::starts_row(row));
         let text = untagged.unwrap_or(text);
         if Layout::starts_row(text) {
             self.end_row(reading, tally);

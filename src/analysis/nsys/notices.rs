@@ -28,6 +28,8 @@ pub(in crate::analysis) struct Notices {
     /// Each error with its line, and whether only nsys has such words.
     errors: Vec<(u64, String, bool)>,
     no_kernels: Option<u64>,
+    /// The first error of Nsight Compute, which also prints one in place of its table.
+    ncu_error: Option<(u64, String)>,
 }
 
 impl TextReader for Notices {
@@ -49,6 +51,11 @@ impl TextReader for Notices {
             }
         }
         if passage.first_line < TOP_LINES {
+            static NCU_ERROR: LazyLock<Finder> = LazyLock::new(|| Finder::new("==ERROR== "));
+            let quoted =
+                |(line, text): (u64, &str)| (line, text[..text.floor_char_boundary(300)].into());
+            self.ncu_error =
+                self.ncu_error.take().or(passage.lines_with(&NCU_ERROR).next().map(quoted));
             for (line, text) in passage.lines_with(&ERROR).take(MOST_KEPT - self.errors.len()) {
                 let text = launcher::split(text).1;
                 let signs =
@@ -74,6 +81,10 @@ impl TextReader for Notices {
         let errors: Vec<_> = self.errors.iter().filter(|(.., is_own)| is_nsys(*is_own)).collect();
         if let Some((line, error, _)) = errors.first().filter(|_| tally.is_empty()) {
             let why = format!("nsys printed no report, but: {error}");
+            return Err(Error::unusable(format_args!("{name}:{line}"), why));
+        }
+        if let Some((line, error)) = self.ncu_error.as_ref().filter(|_| tally.is_empty()) {
+            let why = format!("ncu printed no table, but: {error}");
             return Err(Error::unusable(format_args!("{name}:{line}"), why));
         }
         for (line, error, _) in errors.into_iter().filter(|_| has_reports) {

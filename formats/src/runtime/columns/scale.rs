@@ -53,7 +53,7 @@ fn size(unit: &str) -> Option<Scale> {
 /// Splits `Total Time (ns)` into its name and its unit.
 pub(super) fn name_and_unit(header: &str) -> (&str, Option<&str>) {
     let split = |open, close| header.strip_suffix(close)?.rsplit_once(open);
-    match split('(', ')').or(split('[', ']')) {
+    match split('(', ')').or(split('[', ']')).or(split('（', '）')) {
         Some((name, unit)) if !name.is_empty() => (name.trim_end(), Some(unit)),
         _ => (header, None),
     }

@@ -1,5 +1,7 @@
 //! An export's NVTX ranges.
 
+use std::collections::BTreeMap;
+
 use super::database::{Database, Scanned};
 use crate::Error;
 use crate::analysis::Map;
@@ -48,7 +50,9 @@ impl Style {
 impl Ranges {
     pub(super) fn read(database: &Database) -> Result<Self, Error> {
         let mut ranges = Self { last_event: i64::MIN, ..Self::default() };
-        let Self { names, all, last_event, scanned } = &mut ranges;
+        let Self { names, last_event, scanned, .. } = &mut ranges;
+        // Each thread's ranges come nearly in order, so sorting them apart costs next to nothing.
+        let mut threads = BTreeMap::<Thread, Vec<Range>>::new();
         let mut strings = database.strings()?;
         let (mut domains, mut members) = (Map::default(), Vec::new());
         let columns = [
@@ -85,7 +89,10 @@ impl Ranges {
                 return Err(record.fault(1, "it is before the start"));
             }
             let ends_on_another_thread = record.optional(4)?.is_some();
-            members.extend(domain.filter(|&(_, id)| id != 0).map(|domain| (all.len(), domain)));
+            let all = threads.entry(thread).or_default();
+            members.extend(
+                domain.filter(|&(_, id)| id != 0).map(|domain| (thread, all.len(), domain)),
+            );
             let (span, is_unclosed) = (Span::new(start, end.unwrap_or(start)), end.is_none());
             all.push(Range {
                 span,
@@ -99,10 +106,9 @@ impl Ranges {
             Ok(())
         })?;
         let mut joined = Map::default();
-        for (index, domain) in members {
-            let (range, Some(&domain)) = (&mut all[index], domains.get(&Some(domain))) else {
-                continue;
-            };
+        for (thread, index, domain) in members {
+            let Some(&domain) = domains.get(&Some(domain)) else { continue };
+            let range = &mut threads.entry(thread).or_default()[index];
             let join = || {
                 names.intern(
                     format!("{}:{}", names[domain], names[range.name]).trim_start_matches(':'),
@@ -111,16 +117,20 @@ impl Ranges {
             range.name = *joined.entry((domain, range.name)).or_insert_with(join);
             range.has_domain = true;
         }
-        ranges.close_and_sort();
+        ranges.all.reserve_exact(threads.values().map(Vec::len).sum());
+        for mut own in threads.into_values() {
+            own.sort_by_key(|range| range.span.start());
+            ranges.all.extend(own);
+        }
+        ranges.close_the_unclosed();
         Ok(ranges)
     }
 
-    fn close_and_sort(&mut self) {
+    fn close_the_unclosed(&mut self) {
         let last = self.all.iter().map(|range| range.span.end()).max().unwrap_or(0);
         for range in self.all.iter_mut().filter(|range| range.is_unclosed) {
             range.span = Span::new(range.span.start(), last);
         }
-        self.all.sort_by_key(|range| (range.thread, range.span.start()));
     }
 
     /// The time for which `range` was open on the host.
