@@ -2,12 +2,6 @@
 
 use std::borrow::Cow;
 
-use winnow::ascii::multispace0;
-use winnow::combinator::{opt, preceded};
-use winnow::error::EmptyError;
-use winnow::prelude::*;
-use winnow::token::{any, take, take_while};
-
 /// Containers that nest deeper than this are refused.
 pub const MOST_DEPTH: usize = 32;
 
@@ -16,7 +10,7 @@ pub const MOST_DEPTH: usize = 32;
 pub enum Literal<'a> {
     None,
     Bool(bool),
-    Integer(i128),
+    Integer(i64),
     /// Also an integer too large for [`Literal::Integer`].
     Float(f64),
     Text(Cow<'a, str>),
@@ -46,24 +40,27 @@ impl<'a> Literal<'a> {
     }
 
     /// The value of `key`, if this is a dict that has it.
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&Self> {
         let Self::Dict(entries) = self else { return None };
         entries.iter().find(|(own, _)| own.text() == Some(key)).map(|(_, value)| value)
     }
 
+    #[inline]
     pub fn text(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 
-    pub fn integer<T: TryFrom<i128>>(&self) -> Option<T> {
+    pub fn integer<T: TryFrom<i64>>(&self) -> Option<T> {
         match *self {
             Self::Integer(number) => number.try_into().ok(),
-            Self::Bool(flag) => i128::from(flag).try_into().ok(),
+            Self::Bool(flag) => i64::from(flag).try_into().ok(),
             _ => None,
         }
     }
 
     /// The items of a list. Any other value stands for a list of itself.
+    #[inline]
     pub fn items(&self) -> &[Self] {
         if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
     }
@@ -76,20 +73,24 @@ fn value<'a>(input: &mut &'a str, depth: usize) -> Parsed<Literal<'a>> {
     let item = |input: &mut &'a str| value(input, depth + 1);
     let entry = |input: &mut &'a str| {
         let key = item(input)?;
-        step(input, preceded(multispace0, ':'), "`:`")?;
-        Ok((key, item(input)?))
+        if take(input, b':') { Ok((key, item(input)?)) } else { Err("`:`") }
     };
     *input = input.trim_ascii_start();
-    match input.as_bytes() {
-        [b'\'' | b'"', ..] => text(input).map(Literal::Text),
+    match *input.as_bytes() {
+        [quote @ (b'\'' | b'"'), ..] => text(input, 1, quote).map(Literal::Text),
         // Python 2 marks its strings.
-        [b'u' | b'b', b'\'' | b'"', ..] => step(input, any, "").and_then(|_| item(input)),
-        [b'[', ..] => sequence(input, ']', "`,` or `]`", item).map(Literal::List),
-        [b'(', ..] => sequence(input, ')', "`,` or `)`", item).map(Literal::List),
-        [b'{', ..] => sequence(input, '}', "`,` or `}`", entry).map(Literal::Dict),
+        [b'u' | b'b', quote @ (b'\'' | b'"'), ..] => text(input, 2, quote).map(Literal::Text),
+        [b'[', ..] => sequence(input, b']', Vec::new(), item).map(Literal::List),
+        [b'(', ..] => sequence(input, b')', Vec::new(), item).map(Literal::List),
+        [b'{', ..] => {
+            let entries = Vec::with_capacity(if depth == 0 { 20 } else { 0 });
+            sequence(input, b'}', entries, entry).map(Literal::Dict)
+        }
         _ => {
-            let word = take_while(1.., ('0'..='9', 'a'..='z', 'A'..='Z', '.', '+', '-'));
-            step(input, word.verify_map(scalar), "a literal")
+            let is_part =
+                |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-');
+            let (word, rest) = input.split_at(input.bytes().take_while(is_part).count());
+            scalar(word).inspect(|_| *input = rest).ok_or("a literal")
         }
     }
 }
@@ -98,76 +99,82 @@ fn scalar(word: &str) -> Option<Literal<'static>> {
     match word {
         "None" => Some(Literal::None),
         "True" | "False" => Some(Literal::Bool(word == "True")),
-        _ => (word.trim_end_matches('L').parse().ok().map(Literal::Integer))
+        _ => (word.strip_suffix("L").unwrap_or(word).parse().ok().map(Literal::Integer))
             .or_else(|| word.parse().ok().map(Literal::Float)),
     }
 }
 
-/// The items after an opening bracket. A comma may follow the last.
+/// Adds the items after an opening bracket to `items`. A comma may follow the last.
 fn sequence<'a, T>(
     input: &mut &'a str,
-    close: char,
-    expected: &'static str,
+    close: u8,
+    mut items: Vec<T>,
     item: impl Fn(&mut &'a str) -> Parsed<T>,
 ) -> Parsed<Vec<T>> {
-    let follows = |input: &mut &'a str, mark: char| {
-        step(input, opt(preceded(multispace0, mark)), "").is_ok_and(|found| found.is_some())
-    };
-    step(input, any, "")?;
-    let mut items = Vec::new();
-    while !follows(input, close) {
+    *input = &input[1..];
+    while !take(input, close) {
         items.push(item(input)?);
-        if !follows(input, ',') {
-            return step(input, preceded(multispace0, close), expected).map(|_| items);
+        if !take(input, b',') {
+            return if take(input, close) { Ok(items) } else { Err("`,` or a closing bracket") };
         }
     }
     Ok(items)
 }
 
-fn text<'a>(input: &mut &'a str) -> Parsed<Cow<'a, str>> {
-    let quote = step(input, any, "")?;
-    let mut text = Cow::Borrowed("");
+/// Passes white space, and then `mark` if that comes next.
+#[inline]
+fn take(input: &mut &str, mark: u8) -> bool {
+    let rest = input.trim_ascii_start();
+    let is_next = rest.as_bytes().first() == Some(&mark);
+    *input = &rest[usize::from(is_next)..];
+    is_next
+}
+
+/// A string, after `opening` bytes.
+fn text<'a>(input: &mut &'a str, opening: usize, quote: u8) -> Parsed<Cow<'a, str>> {
+    *input = &input[opening..];
+    let mut unescaped = None::<String>;
     loop {
-        let length = memchr::memchr2(quote as u8, b'\\', input.as_bytes());
+        let length = memchr::memchr2(quote, b'\\', input.as_bytes());
         let plain;
         (plain, *input) = input.split_at(length.unwrap_or(input.len()));
-        text += plain;
-        if step(input, any, "a closing quote")? == quote {
-            return Ok(text);
+        if next_char(input)? == char::from(quote) {
+            return Ok(unescaped.map_or(Cow::Borrowed(plain), |start| (start + plain).into()));
         }
-        escape(input, text.to_mut())?;
+        let text = unescaped.get_or_insert_default();
+        text.push_str(plain);
+        escape(input, text)?;
     }
 }
 
 fn escape(input: &mut &str, text: &mut String) -> Parsed<()> {
-    let digits = match step(input, any, "a closing quote")? {
-        'x' => 2usize,
-        'u' => 4,
-        'U' => 8,
-        letter => {
-            match letter {
-                'n' => text.push('\n'),
-                'r' => text.push('\r'),
-                't' => text.push('\t'),
-                '\\' | '\'' | '"' => text.push(letter),
-                _ => text.extend(['\\', letter]),
-            }
-            return Ok(());
+    let numbered = |input: &mut &str, length| {
+        let (digits, rest) = input.split_at_checked(length)?;
+        let number = u32::from_str_radix(digits, 16).ok()?;
+        *input = rest;
+        Some(char::from_u32(number).unwrap_or(char::REPLACEMENT_CHARACTER))
+    };
+    let meant = match next_char(input)? {
+        'x' => numbered(input, 2),
+        'u' => numbered(input, 4),
+        'U' => numbered(input, 8),
+        'n' => Some('\n'),
+        'r' => Some('\r'),
+        't' => Some('\t'),
+        mark @ ('\\' | '\'' | '"') => Some(mark),
+        other => {
+            text.push('\\');
+            Some(other)
         }
     };
-    let number = take(digits).verify_map(|digits| u32::from_str_radix(digits, 16).ok());
-    let number = step(input, number, "hexadecimal digits")?;
-    text.push(char::from_u32(number).unwrap_or(char::REPLACEMENT_CHARACTER));
+    text.push(meant.ok_or("hexadecimal digits")?);
     Ok(())
 }
 
-/// Runs `parser`, and names what it wanted if it fails.
-fn step<'a, T>(
-    input: &mut &'a str,
-    mut parser: impl Parser<&'a str, T, EmptyError>,
-    expected: &'static str,
-) -> Parsed<T> {
-    parser.parse_next(input).map_err(|_| expected)
+#[inline]
+fn next_char(input: &mut &str) -> Parsed<char> {
+    let mut chars = input.chars();
+    chars.next().inspect(|_| *input = chars.as_str()).ok_or("a closing quote")
 }
 
 #[cfg(test)]
@@ -190,7 +197,7 @@ mod tests {
         for (text, offset, expected) in [
             ("{'a': __import__('os')}", 6, "a literal"),
             ("[open('x')]", 1, "a literal"),
-            ("[1 2]", 3, "`,` or `]`"),
+            ("[1 2]", 3, "`,` or a closing bracket"),
             ("{'a", 3, "a closing quote"),
             ("1, 2", 1, "the end of the line"),
             (&"[".repeat(100_000), 33, "at most 32 levels of nesting"),

@@ -84,6 +84,10 @@ impl Collectives {
         later.0.into_iter().for_each(|(message, times)| self.add(message, times));
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub(super) fn report(&self, report: &mut Report) {
         if !self.0.is_empty() {
             let mut rows: Vec<_> =

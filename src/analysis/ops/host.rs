@@ -99,6 +99,10 @@ impl HostOperators {
         later.0.into_iter().for_each(|(kind, totals)| self.add(kind, totals));
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub(super) fn report(&self, group_by: Option<GroupBy>, report: &mut Report) {
         if self.0.is_empty() {
             return;

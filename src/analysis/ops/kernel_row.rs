@@ -1,5 +1,7 @@
 //! The table with a row for each kernel.
 
+use std::fmt::{Display, Write};
+
 use profsift_formats::Row;
 
 /// One kernel, with the operator that launched it. A call's cost is on its main kernel.
@@ -64,9 +66,12 @@ pub(super) struct KernelRow<'a> {
 
 /// The items with `separator` between them, unless there are none.
 pub(super) fn joined(
-    items: impl Iterator<Item = impl ToString>,
+    mut items: impl Iterator<Item = impl Display>,
     separator: &str,
 ) -> Option<String> {
-    let items: Vec<_> = items.map(|item| item.to_string()).collect();
-    (!items.is_empty()).then(|| items.join(separator))
+    let mut text = items.next()?.to_string();
+    for item in items {
+        let _ = write!(text, "{separator}{item}");
+    }
+    Some(text)
 }

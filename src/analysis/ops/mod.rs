@@ -51,8 +51,12 @@ impl Analysis for Operators {
         self.shapeless.extend(later.shapeless);
     }
 
+    fn keys(&self) -> usize {
+        self.calls.len() + self.collectives.len() + self.host.len()
+    }
+
     fn report(&self, request: &Request, report: &mut Report) -> Result<(), Error> {
-        if !self.calls.is_empty() {
+        if self.calls.len() > 0 {
             let summary = Summary::new(&self.calls, &Roofs::new(request.options));
             report.streams.push((KernelRow::SCHEMA, summary.whole().kernels));
             report.add(summary.rows(request.options.group_by));

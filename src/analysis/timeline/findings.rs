@@ -26,8 +26,8 @@ pub(super) const LAUNCH_BOUND: Rule = Rule::new(
 );
 pub(super) const IDLE: Rule = Rule::new(
     "timeline.idle",
-    "A warning: a GPU is idle for 25% of its span for another reason. Only info if no cause is \
-     recorded, or if the run has no steps and so may include its start-up.",
+    "A warning: a GPU is idle for 25% of its span for another reason. Only info if the host \
+     is not seen to be at fault, or if the run has no steps and so may include its start-up.",
 );
 
 /// Less than this is not worth a finding, whatever its share.
@@ -140,7 +140,8 @@ fn idle(device: &Device) -> Option<Verdict> {
     let main = device.gaps.iter().find(|gap| gap.cause == cause)?;
     let rule = if cause == Cause::Launch && count >= 20 { LAUNCH_BOUND } else { IDLE };
     let has_steps = device.steps.iter().any(|step| step.number.is_some());
-    let is_sure = rule.rule == LAUNCH_BOUND.rule || (has_steps && cause != Cause::Unknown);
+    let is_sure = rule.rule == LAUNCH_BOUND.rule
+        || (has_steps && !matches!(cause, Cause::Queued | Cause::Unknown));
     let message = format!(
         "The GPU is idle for {} ({share_pct:.0}% of the span). For {}, in {}, {}",
         duration(device.time.idle()),

@@ -1,14 +1,16 @@
 //! Reads PyProf's records, and gives each backward kernel the arguments of its forward call.
 
+mod pending;
+
 use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::Finder;
 use profsift_formats::pyprof::{OTHER_LINE, RECORD, Record, marked_call};
 use profsift_formats::python_literal::Mistake;
-use profsift_model::ops::python::{self, Share};
-use profsift_model::ops::{Call, Level, kernel_name};
+use profsift_model::ops::{Call, kernel_name};
 
-use super::calls::{Calls, Kind};
+use self::pending::{Kernel, Origin, Pending};
+use super::calls::Calls;
 use super::direction;
 use super::kernel_row::{KernelRow, joined};
 use crate::Error;
@@ -19,8 +21,6 @@ use crate::analysis::text::TextReader;
 use crate::analysis::times::{Times, TimesByName};
 use crate::analysis::{Map, State};
 use crate::input::Passage;
-use crate::options::GroupBy;
-use crate::report::Place;
 
 /// A longer run of kernels is taken for several calls.
 const MOST_KERNELS_IN_A_CALL: usize = 4096;
@@ -39,31 +39,6 @@ pub(in crate::analysis) struct Reader {
     kernels: TimesByName,
 }
 
-/// The Python call that a kernel belongs to.
-#[derive(PartialEq)]
-struct Origin {
-    module: String,
-    op: Option<Arc<str>>,
-    call: Option<Arc<Call>>,
-    layer: Option<Arc<str>>,
-    trace: Option<String>,
-}
-
-/// The kernels of one call, which are held until it is clear which of them did its work.
-struct Pending {
-    origin: Arc<Origin>,
-    is_backward: bool,
-    kernels: Vec<Kernel>,
-}
-
-struct Kernel {
-    name: Arc<str>,
-    is_main: bool,
-    grid: Option<[u64; 2]>,
-    /// With the columns that come straight from the record.
-    row: KernelRow<'static>,
-}
-
 impl TextReader for Reader {
     fn read(
         &mut self,
@@ -76,7 +51,10 @@ impl TextReader for Reader {
         if !self.has_started {
             return Ok(());
         }
-        for (line, text) in (passage.first_line..).zip(passage.text.lines()) {
+        let ends = memchr::memchr_iter(b'\n', passage.text.as_bytes()).chain([passage.text.len()]);
+        let lines =
+            ends.scan(0, |start, end| Some(&passage.text[std::mem::replace(start, end + 1)..end]));
+        for (line, text) in (passage.first_line..).zip(lines) {
             let is_record = KEY.find(text.as_bytes()).is_some() || text.contains("'kLongName'");
             if !is_record && !text.starts_with("{'k") {
                 if !text.trim().is_empty() {
@@ -85,7 +63,7 @@ impl TextReader for Reader {
                 continue;
             }
             // A launcher may put its rank before the line.
-            let start = text.find("{'").unwrap_or(0);
+            let start = memchr::memchr(b'{', text.as_bytes()).unwrap_or(0);
             let refuse = |tally: &mut Tally, Mistake { offset, expected }| {
                 let column =
                     text.get(..start + offset).map_or(0, |before| before.chars().count()) + 1;
@@ -105,6 +83,10 @@ impl TextReader for Reader {
             }
         }
         Ok(())
+    }
+
+    fn keys(&self) -> usize {
+        self.calls.len() + self.names.len()
     }
 
     fn finish(
@@ -247,62 +229,5 @@ impl Reader {
                 ..kernel.row
             })
         })
-    }
-}
-
-impl Pending {
-    fn shares(&self) -> Vec<Share> {
-        let Origin { module, op, call, .. } = &*self.origin;
-        let mut call = call.as_deref().cloned();
-        if let Some(call) = call.as_mut().filter(|_| self.is_backward) {
-            call.level = Level::PythonBackward;
-        }
-        let kernels = self.kernels.iter().map(|kernel| python::Kernel {
-            name: &kernel.name,
-            is_main: kernel.is_main,
-            duration_ns: kernel.row.duration_ns,
-            place: kernel.row.sub.map_or(0, i64::unsigned_abs),
-            grid: kernel.grid,
-        });
-        python::shares(module, op.as_deref(), call.as_ref(), &kernels.collect::<Vec<_>>())
-    }
-
-    /// A bias, and each product after the first, counts as a call of its own.
-    fn add_up(&self, shares: &[Share], calls: &mut Calls, reading: &Reading) {
-        let is_product = |share: &Share| {
-            share.class.multiplies_matrices() && share.estimate.cost.flops > Some(0)
-        };
-        let mut start = 0;
-        while let Some(first) = shares.get(start) {
-            let mut products = 0;
-            let belongs = |share: &&Share| {
-                products += usize::from(is_product(share));
-                (share.op, &share.estimate.params) == (first.op, &first.estimate.params)
-                    && products < 2
-            };
-            let own = start..start + shares[start..].iter().take_while(belongs).count();
-            let kernels = &self.kernels[own.clone()];
-            let main = own.clone().find(|&place| is_product(&shares[place])).unwrap_or(start);
-            let main = &self.kernels[main];
-            let kind = Kind {
-                op: first.op.map(Arc::from).or_else(|| self.origin.op.clone()),
-                class: first.class,
-                is_backward: self.is_backward,
-                params: first.estimate.params.as_str().into(),
-                group: match reading.request.options.group_by {
-                    Some(GroupBy::Module) => Some(self.origin.module.as_str().into()),
-                    Some(GroupBy::Annotation) => self.origin.layer.clone(),
-                    _ => None,
-                },
-                cost: (shares[start + 1..own.end].iter())
-                    .fold(first.estimate.cost, |sum, share| sum.plus(share.estimate.cost)),
-                tensor_core: main.row.tensor_core,
-                device: None,
-            };
-            let nanos = kernels.iter().fold(0, |sum, k| k.row.duration_ns.saturating_add(sum));
-            let place = || Place { file: reading.source.name.clone(), line: main.row.line };
-            calls.add(kind, kernels.len(), nanos, || (main.name.clone(), place()));
-            start = own.end;
-        }
     }
 }
