@@ -132,7 +132,16 @@ impl<F: FnMut(Item)> Walk<F> {
         self.part = match (self.part, *rest.first().ok_or(Stop::End)?) {
             (Part::Events | Part::Header, b',') => self.part,
             (Part::Events, b']') => self.after_events(),
-            (Part::Events, _) => return self.event(window, at, is_last),
+            (Part::Events, _) => {
+                // A torn list can run on through the events after it, and look like a cut.
+                let has_next = || memmem::find_iter(rest, b"\"ph\"").nth(1).is_some();
+                return match self.event(window, at, is_last) {
+                    Err(Stop::End) if is_last && has_next() => {
+                        Err(Stop::Expected("a closing bracket"))
+                    }
+                    outcome => outcome,
+                };
+            }
             (Part::Start, b'[') => {
                 self.is_bare_array = true;
                 Part::Events
