@@ -4,6 +4,8 @@
 //! key, since containers on different hosts share pids. So two spellings with one pid are one
 //! process if one ends in the other, and the spelling that is seen most is the name.
 
+use std::collections::BTreeMap;
+
 use crate::analysis::Map;
 
 /// Who printed a record, as its prefix has it.
@@ -29,6 +31,8 @@ pub(super) struct Hosts {
     by_pid: Map<u32, Vec<usize>>,
     /// For a pid that many hosts share, where a search through them all would be slow.
     by_spelling: Map<(u32, Box<str>), usize>,
+    /// Spellings backwards, so that those with the longest common end are neighbours.
+    by_ending: BTreeMap<(u32, Vec<u8>), usize>,
     names: Vec<Name>,
 }
 
@@ -36,9 +40,20 @@ pub(super) struct Hosts {
 #[derive(Default)]
 struct Name(Vec<(Box<str>, u64)>);
 
+impl Origin<'_> {
+    fn ending(&self) -> (u32, Vec<u8>) {
+        (self.pid, self.host.bytes().rev().collect())
+    }
+}
+
 impl Default for Hosts {
     fn default() -> Self {
-        Self { by_pid: Map::default(), by_spelling: Map::default(), names: vec![Name::default()] }
+        Self {
+            by_pid: Map::default(),
+            by_spelling: Map::default(),
+            by_ending: BTreeMap::new(),
+            names: vec![Name::default()],
+        }
     }
 }
 
@@ -72,14 +87,19 @@ impl Hosts {
             self.by_pid.entry(origin.pid).or_default().push(self.names.len() - 1);
             self.names.len() - 1
         });
-        if self.names[process].weigh(origin) {
-            self.by_spelling.insert(key, process);
+        if self.names[process].weigh(origin) && self.by_spelling.insert(key, process).is_none() {
+            self.by_ending.insert(origin.ending(), process);
         }
         process
     }
 
     fn resembling(&self, origin: &Origin) -> Option<usize> {
-        let candidates = self.by_pid.get(&origin.pid)?.iter().filter_map(|&process| {
+        const NEAREST: usize = 16;
+        let ending = origin.ending();
+        let before = self.by_ending.range(..&ending).rev().take(NEAREST);
+        let neighbours = before.chain(self.by_ending.range(&ending..).take(NEAREST));
+        let neighbours = neighbours.filter(|((pid, _), _)| *pid == origin.pid);
+        let candidates = neighbours.filter_map(|(_, &process)| {
             let name = self.name(process)?;
             let pairs = name.bytes().rev().zip(origin.host.bytes().rev());
             let shared = pairs.take_while(|(a, b)| a == b).count();

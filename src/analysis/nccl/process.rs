@@ -95,8 +95,10 @@ impl Sightings {
 }
 
 impl Process {
+    /// Its keys. A sorted list slows with its square.
     pub(super) fn details(&self) -> usize {
-        self.comms.len() + self.links.0.len() + self.networks.0.len() + self.settings.0.len()
+        let lists = [&self.links, &self.networks, &self.settings].map(|list| list.0.len());
+        self.comms.len() + lists.iter().map(|length| length + length * length / 1024).sum::<usize>()
     }
 
     pub(super) fn place(&self, line: u64) -> Place {

@@ -167,13 +167,14 @@ impl Analysis for Summary {
         self.processes.extend(later.processes);
     }
 
+    /// A process takes the room of several shapes.
     fn keys(&self) -> usize {
         self.calls.len()
             + self.paired.len()
             + self.choices.len()
             + self.warnings.len()
             + self.banners.len()
-            + self.processes.len()
+            + self.processes.len() * 3
     }
 
     fn report(&self, request: &Request, report: &mut Report) -> Result<(), Error> {
