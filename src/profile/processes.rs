@@ -12,6 +12,13 @@ pub(super) struct Process {
     ended: bool,
 }
 
+impl Process {
+    pub(super) fn arguments(&self) -> Vec<String> {
+        let line = fs::read(format!("/proc/{}/cmdline", self.pid)).unwrap_or_default();
+        String::from_utf8_lossy(&line).split('\0').map(String::from).collect()
+    }
+}
+
 /// Makes orphans this process's children, where they would otherwise be lost to init.
 pub(super) fn adopt_orphans() {
     #[cfg(target_os = "linux")]

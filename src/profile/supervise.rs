@@ -31,6 +31,7 @@ pub(super) struct Supervisor {
     interrupted_by: Option<i32>,
     timeout: Option<Duration>,
     grace: Duration,
+    drivers: Vec<With>,
     profilers: Vec<&'static str>,
     tell: Tell,
 }
@@ -43,13 +44,14 @@ pub(super) struct Ending {
 impl Supervisor {
     pub(super) fn new(drivers: &[With], timeout: Option<Duration>, tell: Tell) -> io::Result<Self> {
         processes::adopt_orphans();
-        let drivers = drivers.iter().map(|with| with.driver());
+        let (named, drivers) = (drivers.to_vec(), drivers.iter().map(|with| with.driver()));
         // Under nohup, a lost terminal is not meant to end the run.
         let hangup = io::stderr().is_terminal().then_some(SIGHUP);
         Ok(Self {
             signals: Signals::new([SIGINT, SIGTERM, SIGQUIT].into_iter().chain(hangup))?,
             interrupted_by: None,
             timeout,
+            drivers: named,
             grace: drivers.clone().map(|driver| driver.grace()).max().unwrap_or_default(),
             profilers: drivers.flat_map(|driver| driver.processes()).copied().collect(),
             tell,
@@ -95,21 +97,18 @@ impl Supervisor {
 
     /// SIGINT to the group as a terminal would send it, then SIGTERM, then SIGKILL.
     fn stop(&mut self, child: &mut Child) -> io::Result<()> {
-        let (root, start) = (pid(child), Instant::now());
+        let (root, asked_at) = (pid(child), Instant::now());
+        let (mut abandoned, start) = (!self.rescue(root, asked_at)?, Instant::now());
         let _ = killpg(root, Signal::SIGINT);
         let _ = killpg(root, Signal::SIGCONT);
-        let (mut terminated_at, mut abandoned) = (None, false);
+        let mut terminated_at = None;
         loop {
             let root_ended = child.try_wait()?.is_some();
             let alive = processes::descendants(root);
             if root_ended && alive.is_empty() {
                 return Ok(());
             }
-            if let Some(signal) = self.signals.pending().next() {
-                self.interrupted_by.get_or_insert(signal);
-                abandoned |= start.elapsed() > SAME_SIGNAL;
-            }
-            abandoned |= start.elapsed() > TO_WRITE;
+            abandoned |= self.gives_up(asked_at);
             let is_writing = |process: &Process| {
                 let is_profiler = |name: &&str| process.name.starts_with(name);
                 !root_ended && !abandoned && self.profilers.iter().any(is_profiler)
@@ -136,6 +135,30 @@ impl Supervisor {
             }
             thread::sleep(10 * TICK);
         }
+    }
+
+    /// Has the profiler save what it holds while the program lives. False if the wait was given up.
+    fn rescue(&mut self, root: Pid, asked_at: Instant) -> io::Result<bool> {
+        let running = processes::descendants(root);
+        let command = self.drivers.iter().find_map(|with| with.driver().rescue(&running));
+        let start = |mut command: Command| {
+            command.process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).spawn().ok()
+        };
+        let Some(mut rescuer) = command.and_then(start) else { return Ok(true) };
+        while rescuer.try_wait()?.is_none() {
+            if self.gives_up(asked_at) {
+                return Ok(false);
+            }
+            thread::sleep(10 * TICK);
+        }
+        Ok(true)
+    }
+
+    /// Whether a stop that was asked for at that time has been asked for again, or has taken too long.
+    fn gives_up(&mut self, asked_at: Instant) -> bool {
+        let signal = self.signals.pending().next();
+        self.interrupted_by = self.interrupted_by.or(signal);
+        asked_at.elapsed() > if signal.is_some() { SAME_SIGNAL } else { TO_WRITE }
     }
 
     /// What a program that ended by itself leaves running is its own affair, as in a shell.

@@ -118,6 +118,7 @@ fn mistakes_are_refused_before_anything_starts() {
         ("--with nccl --out used -- /bin/sh", "used: it exists already"),
         ("--with nccl --steps 2 -- /bin/sh", "--steps needs --with torch"),
         ("--with nsys --dry-run -X -o -X x -- /bin/sh", "--output cannot be changed"),
+        ("--with nsys --dry-run --out 5%p -- /bin/sh", "a path with `%` in it"),
         ("--with nccl --sweep 1=a -- /bin/sh", "not the name of an environment variable"),
         ("--with nccl --sweep A=a,,b -- /bin/sh", "an empty value"),
         ("--with nccl --sweep A=a,b --repeat 501 -- /bin/sh", "1002 runs"),

@@ -34,15 +34,21 @@ fn of_calls(calls: u64) -> String {
 #[test]
 #[ignore = "needs nsys"]
 fn nsys_gives_the_ranges_of_a_program_that_ends_or_is_stopped() {
-    for (arguments, status) in [("./ranges", 0), ("--timeout 8 ./ranges hang", 124)] {
-        let folder = with_ranges_program();
-        let table = "--table nsys.ranges --columns range,instances --sort instances --format csv";
-        let ran = folder.run(&format!("profile --with nsys --out 5%p {table} {arguments}"));
-        assert_eq!((ran.status, &*ran.stdout), (status, "range,instances\nlayer,6\nstep,3\n"));
-        let record = manifest(&folder, "5%p");
-        assert_eq!(record["captures"].to_string(), r#"["nsys/report.sqlite"]"#);
-        assert!(record["versions"]["nsys"].as_str().unwrap().starts_with("20"));
-    }
+    const RANGES: &str = "range,instances\nlayer,6\nstep,3\n";
+    let table = "--table nsys.ranges --columns range,instances --sort instances --format csv";
+    let (folder, path) = (with_ranges_program(), std::env::var("PATH").unwrap());
+    assert_eq!(
+        folder.run(&format!("profile --with nsys --out run {table} ./ranges")).success(),
+        RANGES
+    );
+    let record = manifest(&folder, "run");
+    assert_eq!(record["captures"].to_string(), r#"["nsys/report.sqlite"]"#);
+    assert!(record["versions"]["nsys"].as_str().unwrap().starts_with("20"));
+
+    let child =
+        started(&folder, "profile --with nsys --out stopped ./ranges hang", &path, "hanging");
+    assert_eq!(signalled(child, Signal::SIGINT).0, Some(130));
+    assert_eq!(folder.run(&format!("parse stopped {table}")).success(), RANGES);
 }
 
 #[test]

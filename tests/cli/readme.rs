@@ -42,7 +42,6 @@ fn examples(page: &str) -> Vec<Example> {
 }
 
 #[test]
-#[ignore = "there is no README yet"]
 fn every_command_of_the_readme_does_what_it_shows() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let examples = examples(&fs::read_to_string(root.join("README.md")).unwrap());

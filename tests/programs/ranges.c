@@ -14,6 +14,10 @@ int main(int count, char **arguments) {
         nvtxRangePop();
     }
     /* With any argument it hangs, until it is stopped. */
-    if (count > 1) sleep(600);
+    if (count > 1) {
+        puts("hanging");
+        fflush(stdout);
+        sleep(600);
+    }
     return 0;
 }

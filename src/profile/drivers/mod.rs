@@ -9,9 +9,11 @@ mod torch;
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
+use std::process::Command;
 use std::time::Duration;
 
 use super::launch::Launch;
+use super::processes::Process;
 use crate::Error;
 use crate::hardware::tools::Tool;
 
@@ -46,6 +48,11 @@ pub(super) trait Driver {
     /// How the names of the profiler's own processes start. They are given time to write.
     fn processes(&self) -> &'static [&'static str] {
         &[]
+    }
+
+    /// The command that saves the capture of `running` processes, if a signal would lose it.
+    fn rescue(&self, _running: &[Process]) -> Option<Command> {
+        None
     }
 
     /// How long a program that is told to end may take before it is killed.

@@ -1,8 +1,9 @@
 //! Nsight Systems.
 
 use std::path::Path;
+use std::process::Command;
 
-use super::{Driver, Error, Launch, Tool, Tuning, has_content, pattern};
+use super::{Driver, Error, Launch, Process, Tool, Tuning, has_content};
 use crate::hardware::tools;
 use crate::input::files_under;
 use crate::profile::launch::Flag;
@@ -15,6 +16,11 @@ impl Driver for Nsys {
     }
 
     fn configure(&self, launch: &mut Launch, folder: &Path, tuning: &Tuning) -> Result<(), Error> {
+        // Even if it is escaped, the export expands it again, and then lands in the temporary folder.
+        if folder.to_string_lossy().contains('%') {
+            let reason = "nsys cannot export to a path with `%` in it; choose another --out";
+            return Err(Error::unusable(folder.display(), reason));
+        }
         let flags = [
             Flag::new("--trace", "cuda,nvtx").or("-t"),
             // Sampling needs privileges, and slows the program for data that is not read.
@@ -23,7 +29,7 @@ impl Driver for Nsys {
             // Otherwise a graph is one event, and its kernels are not recorded.
             Flag::new("--cuda-graph-trace", "node"),
             Flag::new("--export", "sqlite").fixed(),
-            Flag::new("--output", pattern(folder, "report")).or("-o").fixed(),
+            Flag::new("--output", folder.join("report").display()).or("-o").fixed(),
         ];
         launch.wrap(&["profile"], &flags, &tuning.extra)
     }
@@ -46,5 +52,16 @@ impl Driver for Nsys {
 
     fn processes(&self) -> &'static [&'static str] {
         &["nsys", "QdstrmImporter"]
+    }
+
+    /// nsys passes a signal on before it collects, so a program that dies of it takes its events along.
+    fn rescue(&self, running: &[Process]) -> Option<Command> {
+        let agents = running.iter().filter(|process| process.name.starts_with("nsys"));
+        let session = agents.map(Process::arguments).find_map(|arguments| {
+            arguments.into_iter().skip_while(|argument| argument != "--session-name").nth(1)
+        })?;
+        let mut stop = Command::new(tools::NSYS.find()?);
+        stop.args(["stop", &format!("--session={session}")]);
+        Some(stop)
     }
 }
