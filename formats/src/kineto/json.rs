@@ -218,8 +218,10 @@ impl<'a> Raw<'a> {
         if let [b'"', inside @ .., b'"'] = self.0 { inside } else { self.0 }
     }
 
+    /// A script that rewrites a trace may give its whole numbers a `.0`.
     pub fn integer(self) -> Option<u64> {
-        let digits = Some(self.bare()).filter(|digits| !digits.is_empty())?;
+        let digits = self.bare().strip_suffix(b".0").unwrap_or(self.bare());
+        let digits = Some(digits).filter(|digits| !digits.is_empty())?;
         digits.iter().try_fold(0_u64, |number, &digit| {
             number.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?.into())
         })

@@ -85,6 +85,12 @@ fn epoch_times_keep_their_nanoseconds() {
     }
 }
 
+#[test]
+fn whole_numbers_may_be_quoted_or_have_a_point() {
+    let read = [&b"70"[..], b"\"70\"", b"70.0", b"70.5", b""].map(|text| Raw(text).integer());
+    assert_eq!(read, [Some(70), Some(70), Some(70), None, None]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(5), ..Default::default() })]
 

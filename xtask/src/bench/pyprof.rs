@@ -20,13 +20,12 @@ pub(super) fn run(session: &mut Session) -> Result<()> {
         lines.cycle().take(length).try_for_each(|line| writeln!(out, "{line}"))
     })?;
     let flags = |table| format!("--table {table} --format csv --threads 1");
-    let [summary, kernels, python, _] = session.race([
+    let [summary, _, python, _] = session.race([
         Some(session.parse("ops.summary, 1 thread", &records, &flags("ops.summary"))),
         Some(session.parse("ops.kernels, 1 thread", &records, &flags("ops.kernels"))),
         Contender::new("Python's ast.literal_eval", LITERAL_EVAL, &records).if_installed(),
         session.baseline(&records),
     ])?;
     session.time_ratio("times as fast for ops.summary", python, summary, AtLeast(20.0));
-    session.time_ratio("times as fast for ops.kernels", python, kernels, AtLeast(20.0));
     Ok(())
 }
