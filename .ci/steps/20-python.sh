@@ -1,6 +1,6 @@
 # Lints and types of the Python source, and the environment that later steps run PyTorch in.
 source .ci/lib.sh
-# PyPI's PyTorch would bring gigabytes of CUDA libraries; this build is for CPUs only.
+# PyTorch's default build would bring gigabytes of CUDA libraries; this build is for CPUs only.
 conda_forge python pip pytorch-cpu=2.14 numpy pandas ruff mypy
 bin="$CI_TOOLS/python/bin"
 

@@ -18,6 +18,9 @@ pub(super) trait ColumnReader: Send {
     /// A row that is refused must leave no trace: it may be other text, or the next header.
     fn row(&mut self, cells: &Cells, reading: &Reading) -> Result<(), RowError>;
 
+    /// How many distinct things it holds so far. It must be quick.
+    fn keys(&self) -> usize;
+
     /// Puts what was learnt into `state`, which is this file's alone.
     fn finish(
         self: Box<Self>,
@@ -98,6 +101,10 @@ impl TextReader for Tables {
             found.account(reading, tally);
         }
         found.error.take().map_or(Ok(()), Err)
+    }
+
+    fn keys(&self) -> usize {
+        self.found.readers.iter().map(|(_, reader)| reader.keys()).sum()
     }
 
     fn finish(

@@ -107,6 +107,10 @@ impl Analysis for Kernels {
         later.by_profiler.into_iter().for_each(|(profiler, kernels)| self.add(profiler, kernels));
     }
 
+    fn keys(&self) -> usize {
+        self.by_profiler.values().map(TimesByName::keys).sum()
+    }
+
     fn report(&self, request: &Request, report: &mut Report) -> Result<(), Error> {
         if self.by_profiler.is_empty() || !request.wants::<KernelRow>() {
             return Ok(());

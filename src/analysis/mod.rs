@@ -174,6 +174,9 @@ pub(crate) fn part(
     Ok((Part::new(state, inputs, task, &request)?, read))
 }
 
+/// Long names count as further keys.
+const BYTES_AS_ONE_KEY: usize = 256;
+
 /// Refuses input whose distinct names and sizes would fill the memory.
 fn limit_keys(source: &str, keys: usize) -> Result<(), Error> {
     const MOST_KEYS: usize = 1_500_000;

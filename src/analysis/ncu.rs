@@ -168,6 +168,11 @@ impl ColumnReader for Reader {
         Ok(())
     }
 
+    fn keys(&self) -> usize {
+        // A launch takes the room of several names.
+        4 * self.all.pages.iter().map(|page| page.launches.len()).sum::<usize>() + self.names.len()
+    }
+
     fn finish(self: Box<Self>, _: &Reading, state: &mut State, _: &mut Tally) -> Result<(), Error> {
         state.ncu = self.all;
         Ok(())

@@ -59,6 +59,10 @@ impl ColumnReader for Reader {
         Ok(())
     }
 
+    fn keys(&self) -> usize {
+        self.0.keys()
+    }
+
     fn finish(
         self: Box<Self>,
         reading: &Reading,

@@ -72,6 +72,17 @@ struct SettingRow {
     over_best_pct: Option<f64>,
 }
 
+/// The version of each tool that took part in a run.
+#[derive(Row, PartialEq, Eq, PartialOrd, Ord)]
+#[table("runs.versions")]
+struct VersionRow<'a> {
+    /// The tool.
+    #[column(key)]
+    tool: &'a str,
+    /// Its version.
+    version: &'a str,
+}
+
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Runs {
     runs: Vec<Run>,
@@ -102,7 +113,7 @@ fn read(reading: &Reading, _: &mut Stream) -> Result<Learnt, Error> {
 }
 
 impl Analysis for Runs {
-    const TABLES: &[&Schema] = &[RunRow::SCHEMA, SettingRow::SCHEMA];
+    const TABLES: &[&Schema] = &[RunRow::SCHEMA, SettingRow::SCHEMA, VersionRow::SCHEMA];
     const RULES: &[Rule] = &[FAILED];
 
     fn merge(&mut self, later: Self) {
@@ -113,6 +124,12 @@ impl Analysis for Runs {
         let Some(first) = self.runs.first() else { return Ok(()) };
         report.findings.extend(self.runs.iter().filter_map(Run::failure));
         report.add(self.runs.iter().map(Run::row));
+        let versions = self.runs.iter().flat_map(|run| &run.manifest.versions);
+        report.add(
+            versions
+                .map(|(tool, version)| VersionRow { tool, version })
+                .collect::<std::collections::BTreeSet<_>>(),
+        );
         let settings = report.add(self.settings()).clone();
         if self.runs.iter().all(|run| run.manifest.command == first.manifest.command) {
             let drivers = first.manifest.drivers.join(" and ");

@@ -70,6 +70,8 @@ pub(super) struct TimesByName {
     named: Map<Box<str>, Times>,
     /// Rows whose names the profiler cut short. Two that look the same need not be.
     apart: Vec<(Box<str>, Times)>,
+    #[serde(skip)]
+    name_bytes: usize,
 }
 
 impl TimesByName {
@@ -77,12 +79,16 @@ impl TimesByName {
     pub(super) fn add(&mut self, name: &str, times: Times) {
         match self.named.get_mut(name) {
             Some(known) => known.merge(times),
-            None => drop(self.named.insert(name.into(), times)),
+            None => {
+                self.name_bytes += name.len();
+                self.named.insert(name.into(), times);
+            }
         }
     }
 
     /// Adds a row that is never merged with another.
     pub(super) fn add_apart(&mut self, name: &str, times: Times) {
+        self.name_bytes += name.len();
         self.apart.push((name.into(), times));
     }
 
@@ -91,6 +97,10 @@ impl TimesByName {
             self.named.entry(name).and_modify(|known| known.merge(times)).or_insert(times);
         }
         self.apart.extend(later.apart);
+    }
+
+    pub(super) fn keys(&self) -> usize {
+        self.named.len() + self.apart.len() + self.name_bytes / super::BYTES_AS_ONE_KEY
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -48,6 +48,7 @@ const WATCHED: &[Watch] = &[
     watch("channels", "nccl.choices", &["routine", "bytes"], &["channels"]),
     watch("clock in MHz", "msprof.launches", &["op"], &["current_mhz"]),
     watch("blocks", "msprof.launches", &["op"], &["block_dim"]),
+    watch("version", "runs.versions", &["tool"], &["version"]),
     watch("command", "runs", &[], &["command"]),
     watch("commit", "runs", &[], &["commit"]),
 ];

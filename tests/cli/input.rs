@@ -125,3 +125,11 @@ fn a_line_past_the_limit_is_refused_with_its_number() {
     let log = call("a:1:1", "Send", 1, 7) + &"x".repeat(17 << 20);
     assert_snapshot!(parse(log, "").refusal(), @"error: input:2: the line is longer than the limit of 16 MiB");
 }
+
+#[test]
+fn more_distinct_keys_than_the_limit_are_refused() {
+    let settings =
+        (0..50_000).map(|name| format!("a:1:1 [0] NCCL INFO N{name:05} set by environment to 1\n"));
+    let refusal = parse(settings.collect::<String>(), "").refusal();
+    assert_snapshot!(refusal, @"error: input: the input has more distinct keys than the limit of 1,500,000");
+}

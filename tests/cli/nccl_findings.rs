@@ -188,7 +188,7 @@ fn init_that_never_completes_names_who_did_not_start() {
 #[test]
 fn slow_transports_are_blamed_on_their_hosts() {
     let link = |job: &mut Job, rank, via| {
-        drop(job.info(rank, &format!("Channel 00/0 : {rank}[0] -> 0[0] [send] via {via}")))
+        job.info(rank, &format!("Channel 00/0 : {rank}[0] -> 0[0] [send] via {via}"));
     };
     let mut job = Job::started(6);
     link(&mut job, 1, "NET/IB/0/GDRDMA");

@@ -92,7 +92,8 @@ fn next_head(line: &str, from: usize) -> Option<Head<'_>> {
     static MARKERS: LazyLock<Finder> = LazyLock::new(|| Finder::new(MARKER));
     let mut floor = from;
     MARKERS.find_iter(&line.as_bytes()[from..]).find_map(|offset| {
-        let marker = from + offset;
+        // The last letter of one marker's level can also be the first of another marker.
+        let marker = Some(from + offset).filter(|&marker| marker >= floor)?;
         let mut cursor = Cursor::new(&line[marker + MARKER.len()..]);
         let level = Level::scan(&mut cursor, const { &Stop::at(b"") })?;
         cursor.skip_blanks();
@@ -186,5 +187,13 @@ fn is_whole(message: &Message, torn: bool) -> bool {
         Message::Link(_) | Message::Setting(_) | Message::Network(_) => !torn,
         Message::TunerAlgorithms(_) | Message::Thresholds(_) | Message::Channels(_) => !torn,
         _ => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn markers_that_overlap_are_no_records() {
+        assert_eq!(super::records("xNCCL WARNCCL INFO text", false).count(), 0);
     }
 }

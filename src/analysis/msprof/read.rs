@@ -100,6 +100,11 @@ impl ColumnReader for Reader {
         Ok(table.add(core, metrics, reading)?)
     }
 
+    fn keys(&self) -> usize {
+        let cores = self.tables.last().map_or(0, |(_, table)| table.cores.len());
+        self.infos.len() + cores + 64 * self.tables.len()
+    }
+
     fn finish(
         self: Box<Self>,
         reading: &Reading,

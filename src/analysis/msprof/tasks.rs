@@ -123,6 +123,11 @@ impl ColumnReader for Reader {
         Ok(())
     }
 
+    fn keys(&self) -> usize {
+        // A type holds a table of its own.
+        self.kernels.keys() + 4 * (self.types.0.len() + self.statistics.0.len())
+    }
+
     fn finish(
         self: Box<Self>,
         reading: &Reading,

@@ -160,6 +160,15 @@ impl Analysis for Summary {
         self.with_whole_graphs.extend(later.with_whole_graphs);
     }
 
+    fn keys(&self) -> usize {
+        let ranges = self
+            .ranges
+            .values()
+            .chain([&self.api_calls, &self.memory_times])
+            .map(TimesByName::keys);
+        ranges.sum::<usize>() + self.range_kernels.len() + self.families.len()
+    }
+
     fn report(&self, request: &Request, report: &mut Report) -> Result<(), Error> {
         for finding in self.findings() {
             // Whoever asks for one table sees no findings, and must still learn why it is short.

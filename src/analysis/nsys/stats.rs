@@ -89,6 +89,13 @@ impl ColumnReader for Stats {
         Ok(())
     }
 
+    fn keys(&self) -> usize {
+        let timed = [&self.kernels, &self.api_calls, &self.memory_times]
+            .into_iter()
+            .flat_map(BTreeMap::values);
+        timed.map(TimesByName::keys).sum::<usize>() + self.traced_sizes.len() + self.summary.keys()
+    }
+
     fn finish(self: Box<Self>, _: &Reading, state: &mut State, _: &mut Tally) -> Result<(), Error> {
         let Self { mut summary, kernels, api_calls, memory_times, traced_sizes, .. } = *self;
         let best = |all: BTreeMap<_, _>| all.into_values().next().unwrap_or_default();

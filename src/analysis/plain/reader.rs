@@ -86,6 +86,10 @@ impl TextReader for Reader {
         Ok(())
     }
 
+    fn keys(&self) -> usize {
+        self.summaries.values().map(|summary| summary.compared.len()).sum()
+    }
+
     fn finish(self: Box<Self>, _: &Reading, state: &mut State, _: &mut Tally) -> Result<(), Error> {
         self.store(state);
         Ok(())
@@ -100,6 +104,10 @@ impl ColumnReader for Reader {
         (cells.format())
             .values(cells, |values| taken = self.take(place, values, cells.line(), reading))?;
         Ok(taken?)
+    }
+
+    fn keys(&self) -> usize {
+        TextReader::keys(self)
     }
 
     fn finish(self: Box<Self>, _: &Reading, state: &mut State, _: &mut Tally) -> Result<(), Error> {

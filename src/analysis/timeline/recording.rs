@@ -143,6 +143,10 @@ impl Span {
 }
 
 impl Names {
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub(crate) fn intern(&mut self, text: &str) -> Name {
         let known = self.0.get_index_of(text);
         Name(known.unwrap_or_else(|| self.0.insert_full(text.into()).0) as u32)

@@ -45,12 +45,12 @@ pub(super) struct StepRow<'a> {
     /// The step's range, or why the work has none.
     name: &'a str,
     /// How long the step took on the host.
+    #[column(cost)]
     span_ns: Option<u64>,
     /// Its kernels.
     #[column(unit = Count)]
     kernels: u64,
     /// The sum of their durations.
-    #[column(cost)]
     kernel_ns: u64,
     /// From the first start of its GPU work to the last end.
     gpu_span_ns: u64,
