@@ -223,7 +223,7 @@ fn name_at(pieces: &[Piece], place: usize, class: Option<Class>, last: Option<&&
             && word_after.is_some_and(|word| word.contains('/')));
     let unit = stated.or(word_after.filter(|_| !is_next_label).and_then(names::unit_ending));
     match (names::from_words(&label, unit), class) {
-        (_, Some(Class::Date)) if !before.first().is_some_and(|it| it.1 == "=") => "date".into(),
+        (_, Some(Class::Date)) if before.first().is_none_or(|it| it.1 != "=") => "date".into(),
         (_, Some(Class::Clock)) if label.is_empty() => "time".into(),
         (name, _) if !name.is_empty() => name,
         (_, Some(Class::Number)) => names::from_words(word_after.as_slice(), None),
