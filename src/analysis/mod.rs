@@ -179,7 +179,7 @@ const BYTES_AS_ONE_KEY: usize = 256;
 
 /// Refuses input whose distinct names and sizes would fill the memory.
 fn limit_keys(source: &str, keys: usize) -> Result<(), Error> {
-    const MOST_KEYS: usize = 1_500_000;
+    const MOST_KEYS: usize = 1_000_000;
     if keys > MOST_KEYS {
         let limit = profsift_model::units::with_commas(MOST_KEYS as i128);
         return Err(Error::unusable(

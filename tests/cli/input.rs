@@ -131,5 +131,5 @@ fn more_distinct_keys_than_the_limit_are_refused() {
     let settings =
         (0..50_000).map(|name| format!("a:1:1 [0] NCCL INFO N{name:05} set by environment to 1\n"));
     let refusal = parse(settings.collect::<String>(), "").refusal();
-    assert_snapshot!(refusal, @"error: input: the input has more distinct keys than the limit of 1,500,000");
+    assert_snapshot!(refusal, @"error: input: the input has more distinct keys than the limit of 1,000,000");
 }

@@ -31,5 +31,6 @@ mod profile_tools;
 mod readme;
 mod run_folder;
 mod sharding;
+mod stored;
 mod task_lists;
 mod timeline;
