@@ -81,6 +81,10 @@ fn read(reading: &Reading) -> Result<State, Error> {
         (true, None) if stream.head().trim_ascii().is_empty() => {
             return Err(Error::unrecognised(name, "it is empty"));
         }
+        (true, None) if memchr::memmem::find(stream.head(), b"\"traceEvents\"").is_some() => {
+            let reason = "other text comes before the trace's JSON or starts its lines; remove it";
+            return Err(Error::unrecognised(name, reason));
+        }
         (true, None) => {
             let reason = "its content is not recognised; `profsift formats` lists what is";
             return Err(Error::unrecognised(name, reason));

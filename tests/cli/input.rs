@@ -133,3 +133,40 @@ fn more_distinct_keys_than_the_limit_are_refused() {
     let refusal = parse(settings.collect::<String>(), "").refusal();
     assert_snapshot!(refusal, @"error: input: the input has more distinct keys than the limit of 1,000,000");
 }
+
+#[test]
+fn every_text_reader_sees_through_encodings_colours_bars_and_prefixes() {
+    let readers = [
+        ("nccl-tests.log", "nccl_tests.results --columns bytes,time_us"),
+        ("nsys-stats.txt", "kernels"),
+        ("ncu-details.csv", "ncu.metrics"),
+        ("msprof-op_summary.csv", "kernels"),
+        ("pyprof.dict", "ops.summary"),
+        ("megatron.log", "coverage"),
+    ];
+    for (name, table) in readers {
+        let text = sample(name);
+        let each_line = |before: &str, after: &str| -> Vec<u8> {
+            text.lines().flat_map(|line| format!("{before}{line}{after}\n").into_bytes()).collect()
+        };
+        let forms = [
+            utf16(&format!("\u{feff}{text}").replace('\n', "\r\n"), u16::to_le_bytes),
+            [b"caf\xe9\n\r 10%|#  |\r 99%|## |\r", text.as_bytes()].concat(),
+            ("loading a module\n".repeat(20_000) + text.trim_end()).into(),
+            each_line("\x1b[32m", "\x1b[0m"),
+            each_line(" 0: ", ""),
+            each_line("2026-01-05T10:11:12.123456789Z ", ""),
+        ];
+        let clean = csv(&text, table);
+        assert!(clean.lines().count() > 1, "{name}");
+        for (form, bytes) in forms.into_iter().enumerate() {
+            assert_eq!(csv(bytes, table), clean, "{name}, form {form}");
+        }
+    }
+}
+
+#[test]
+fn a_trace_with_text_before_it_is_refused_with_the_cause() {
+    let refusal = parse(format!("starting\n{}", sample("torch-trace.json")), "").refusal();
+    assert!(refusal.contains("other text comes before the trace's JSON"), "{refusal}");
+}

@@ -20,7 +20,9 @@ fn assert_holds_the_stored_report(path: &str) {
             .unwrap();
     for (name, table) in stored["tables"].as_object().unwrap() {
         for (index, row) in table["rows"].as_array().unwrap().iter().enumerate() {
-            for (column, cell) in row.as_object().unwrap().iter().filter(|(column, _)| *column != "message") {
+            for (column, cell) in
+                row.as_object().unwrap().iter().filter(|(column, _)| *column != "message")
+            {
                 assert_eq!(
                     &opened["tables"][name]["rows"][index][column], cell,
                     "{name}, row {index}, {column}"
