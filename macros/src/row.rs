@@ -52,6 +52,11 @@ pub(crate) fn expand_serialize(input: &DeriveInput) -> TokenStream {
     }
 }
 
+/// The table of a rejected declaration.
+pub(crate) fn stub(input: &DeriveInput) -> TokenStream {
+    expand(&Record { input, about: String::new(), fields: Vec::new() }, "")
+}
+
 fn column(field: &Field) -> TokenStream {
     let runtime = runtime();
     let Field { column, about, ty, .. } = field;

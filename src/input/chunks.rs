@@ -31,6 +31,7 @@ pub(crate) struct Chunk<'a, S> {
 struct Queue<S> {
     folded: Mutex<Folded<S>>,
     advanced: Condvar,
+    is_shared: bool,
 }
 
 struct Folded<S> {
@@ -60,7 +61,7 @@ pub(crate) fn fold_chunks<S: Send>(
 ) -> Result<S, Error> {
     let cutter = Mutex::new(Cutter::new(stream));
     let folded = Mutex::new(Folded { state, chunks: 0, lines: 0, error: None });
-    let queue = Queue { folded, advanced: Condvar::new() };
+    let queue = Queue { folded, advanced: Condvar::new(), is_shared: threads > 1 };
     let worker = || {
         let mut buffer = BUFFER.take();
         loop {
@@ -128,7 +129,9 @@ impl<S> Chunk<'_, S> {
 impl<S> Drop for Chunk<'_, S> {
     fn drop(&mut self) {
         self.turn().chunks += 1;
-        self.queue.advanced.notify_all();
+        if self.queue.is_shared {
+            self.queue.advanced.notify_all();
+        }
     }
 }
 

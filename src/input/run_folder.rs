@@ -20,7 +20,7 @@ pub(crate) struct RunFolder {
 /// The runs at or under `path`, in the order of their names. A file or a plain folder has none.
 pub(crate) fn split_runs(path: &Path) -> Result<Vec<RunFolder>, Error> {
     let mut runs = Vec::new();
-    let mut walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    let mut walk = WalkDir::new(path).follow_links(true).into_iter();
     while let Some(entry) = walk.next() {
         // What cannot be walked is reported when the folder is read.
         let Some(folder) = entry.ok().filter(|entry| entry.file_type().is_dir()) else { continue };
@@ -29,6 +29,7 @@ pub(crate) fn split_runs(path: &Path) -> Result<Vec<RunFolder>, Error> {
             walk.skip_current_dir();
         }
     }
+    runs.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(runs)
 }
 

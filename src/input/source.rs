@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::run_folder::{RunFolder, split_runs};
 use crate::Error;
@@ -98,7 +98,9 @@ impl Inputs {
     fn add_folder(&mut self, folder: &Path, is_only_input: bool) -> Result<(), Error> {
         self.folders.push(folder.display().to_string());
         let (runs, before) = (split_runs(folder)?, self.sources.len());
-        let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+        // In one folder this is the order of the names, without parsing each path many times.
+        let by_name = |a: &DirEntry, b: &DirEntry| a.path().as_os_str().cmp(b.path().as_os_str());
+        let walk = WalkDir::new(folder).follow_links(true).sort_by(by_name).into_iter();
         for entry in walk.filter_entry(|entry| runs.iter().all(|run| run.path != entry.path())) {
             match entry.and_then(|entry| Ok((entry.metadata()?, entry))) {
                 Ok((metadata, entry)) if metadata.is_file() => {

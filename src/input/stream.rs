@@ -65,7 +65,8 @@ impl Stream {
 
     /// What the stream holds, if that is plainly not text.
     pub(crate) fn binary_kind(&self) -> Option<&'static str> {
-        let head = self.head();
+        // Enough to judge by, and little enough for thousands of small files.
+        let head = &self.head[..self.head.len().min(1024)];
         // Processes that overwrite one log leave runs of zero bytes in it, so those prove nothing.
         let controls = head.iter().filter(|&&byte| matches!(byte, 1..=6 | 14..=26 | 28..=31));
         match head {

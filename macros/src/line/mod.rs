@@ -24,14 +24,9 @@ pub(crate) fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
 pub(crate) fn stub(input: &DeriveInput) -> Option<TokenStream> {
     let runtime = runtime();
     let (ident, generics, text) = (&input.ident, &input.generics, text_lifetime(input).ok()?);
+    let row = crate::row::stub(input);
     Some(quote! {
-        impl #generics #runtime::Row for #ident #generics {
-            const SCHEMA: &'static #runtime::Schema = &#runtime::Schema::new("", "", &[]);
-
-            fn values(&self) -> ::std::vec::Vec<#runtime::Value<'_>> {
-                ::std::vec::Vec::new()
-            }
-        }
+        #row
 
         impl<#text> #runtime::Format<#text> for #ident #generics {
             const DECLARED: &'static [#runtime::Declared] = &[];

@@ -89,6 +89,18 @@ impl<T: Cell> Cell for Named<T> {
     }
 }
 
+/// A name in one word, with no loop for the short ones: each file hashes each of its shapes anew.
+fn packed(name: &str) -> u64 {
+    let bytes = name.as_bytes();
+    let word = |four: &[u8; 4]| u64::from(u32::from_le_bytes(*four));
+    match (bytes.first_chunk(), bytes.last_chunk()) {
+        (Some(start), Some(end)) if bytes.len() <= 13 => {
+            (word(start) << 32 | word(end)) ^ bytes.len() as u64
+        }
+        _ => bytes.iter().fold(0, |word, &byte| word.rotate_left(7) ^ u64::from(byte)),
+    }
+}
+
 impl Routine {
     #[inline(always)]
     fn from_log(name: &str) -> Self {
@@ -125,19 +137,14 @@ impl Shape {
     /// Leaves out the reduction and the root where they mean nothing, since ranks may differ there.
     pub(super) fn call_id(&self) -> CallId {
         let Self { routine, count, datatype, reduce_op, root, .. } = self;
-        let name = match routine {
-            Named::Known(known) => known.name(),
-            Named::Other(name) => name.as_str(),
-        };
         let means = |test: fn(Collective) -> bool| routine.known().is_some_and(test);
-        let reduction = if means(Collective::reduces) { reduce_op.name() } else { "" };
+        let name = match routine {
+            Named::Known(known) => packed(known.name()),
+            Named::Other(name) => packed(name),
+        };
+        let reduction = if means(Collective::reduces) { packed(reduce_op.name()) } else { 0 };
         let root = if means(Collective::has_root) { *root as u64 } else { 0 };
-        let words = [name, datatype.name(), reduction]
-            .into_iter()
-            .flat_map(|word| word.as_bytes().chunks(8));
-        let words =
-            words.map(|word| word.iter().fold(0, |packed, &byte| packed << 8 | u64::from(byte)));
-        hang::call_id(words.chain([count.unwrap_or(u64::MAX), root]))
+        hang::call_id([name, packed(datatype.name()), reduction, count.unwrap_or(u64::MAX), root])
     }
 
     /// `reduce of 1,024 float32, max, root 3`.
@@ -226,5 +233,19 @@ impl Choice {
     /// Whether one such line can stand for several calls of a group.
     pub(super) fn can_be_merged(&self) -> bool {
         self.estimate.is_some() || self.works.is_some_and(|works| works > 1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn known_names_pack_into_different_words() {
+        let mut names: Vec<_> = Collective::ALL.iter().map(Collective::name).collect();
+        names.extend(DataType::ALL.iter().map(DataType::name));
+        names.extend(ReduceOp::ALL.iter().map(ReduceOp::name));
+        let words: std::collections::HashSet<_> = names.iter().map(|name| packed(name)).collect();
+        assert_eq!(words.len(), names.len());
     }
 }

@@ -70,7 +70,7 @@ impl<'a, 'r> Fold<'a, 'r> {
             repeated: 0,
             details: 0,
             lost_records: false,
-            call_ids: reading.request.wants::<Finding>().then(Vec::new),
+            call_ids: reading.request.wants::<Finding>().then(|| Vec::with_capacity(256)),
             taken: Vec::new(),
             held_calls: Held::when(reading.request.streams::<CallRow>()),
             held_warnings: Held::when(reading.request.streams::<WarningRow>()),

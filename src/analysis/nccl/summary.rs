@@ -75,7 +75,11 @@ impl Summary {
                 *calls += 1;
                 number as u32
             }
-            None => self.calls.insert_full(shape.clone(), 1).0 as u32,
+            None => {
+                // One training step's worth, since each of thousands of files starts from nothing.
+                self.calls.reserve(if self.calls.is_empty() { 224 } else { 0 });
+                self.calls.insert_full(shape.clone(), 1).0 as u32
+            }
         }
     }
 

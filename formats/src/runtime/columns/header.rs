@@ -44,7 +44,9 @@ struct Attempt {
 
 /// A name without what spreadsheets and versions change: letter case, blanks and underscores.
 pub(super) fn plain(name: &str) -> String {
-    name.chars().filter(|c| !c.is_whitespace() && *c != '_').flat_map(char::to_lowercase).collect()
+    let mut plain = name.to_lowercase();
+    plain.retain(|c| !c.is_whitespace() && c != '_');
+    plain
 }
 
 impl<'a> Name<'a> {

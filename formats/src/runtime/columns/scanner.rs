@@ -161,8 +161,9 @@ impl<'a> Scanner<'a> {
 
     /// Opens a table if `line` is a header. Also true for one that is refused.
     fn try_header(&mut self, line: Line, sink: &mut impl Sink) -> bool {
-        // A dict or a JSON object has commas and words such as `Duration`, but is no header.
-        if line.text.starts_with('{') || !self.search.may_be_header(line.text) {
+        // A dict or a log's record has words such as `Duration`, and judging each would be slow.
+        let is_record = line.text.starts_with('{') || line.text.contains(" NCCL INFO ");
+        if is_record || !self.search.may_be_header(line.text) {
             return false;
         }
         let (writer, text) = (self.unprefix)(line.text);
