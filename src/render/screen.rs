@@ -104,7 +104,9 @@ fn draw(report: &Report, width: usize, layout: Layout) -> String {
 
 /// A finding takes several lines, so fewer are shown than a table's rows.
 fn draw_findings(findings: &[Finding], width: usize, rows: usize) -> Option<String> {
-    let shown = &findings[..findings.len().min(rows.div_ceil(2) + usize::from(rows > 1))];
+    const MOST_SHOWN: usize = 6;
+    let shown =
+        &findings[..findings.len().min(rows.div_ceil(2) + usize::from(rows > 1)).min(MOST_SHOWN)];
     let indented = || textwrap::Options::new(width).initial_indent("  ").subsequent_indent("  ");
     let mut lines = Vec::new();
     for Finding { rule, severity, subject, message, evidence } in shown {

@@ -29,7 +29,8 @@ FLAGS = [
 SORT = """
 return [...document.querySelectorAll("th.number")].map(header => [0, 1].map(() => {
   header.querySelector("button").click();
-  const cells = [...header.closest("table").tBodies[0].rows].map(row => row.cells[header.cellIndex]);
+  const rows = [...header.closest("table").tBodies[0].rows];
+  const cells = rows.map(row => row.cells[header.cellIndex]);
   return cells.filter(cell => cell.title).map(cell => Number(cell.title));
 }));
 """
@@ -111,7 +112,8 @@ def main() -> None:
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile,
     ):
         try:
-            started = (re.search(r"successfully on port (\d+)", line) for line in driver.stdout or [])
+            lines = driver.stdout or []
+            started = (re.search(r"successfully on port (\d+)", line) for line in lines)
             browser = Browser(next(found[1] for found in started if found), profile)
             try:
                 for page in sys.argv[1:]:
