@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import urllib.request
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -112,7 +113,7 @@ def main() -> None:
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile,
     ):
         try:
-            lines = driver.stdout or []
+            lines: Iterable[str] = driver.stdout or []
             started = (re.search(r"successfully on port (\d+)", line) for line in lines)
             browser = Browser(next(found[1] for found in started if found), profile)
             try:
