@@ -111,6 +111,16 @@ impl Tally {
         self.formats.iter().any(|count| count.format.starts_with(family))
     }
 
+    /// Fails with the first near miss if no record matched, apart from those of `filler`.
+    pub(super) fn require_a_record(&self, source: &str, filler: &str) -> Result<(), Error> {
+        let has_records =
+            self.formats.iter().any(|count| count.records > 0 && count.format != filler);
+        match self.near_misses.first.first().filter(|_| !has_records) {
+            Some(miss) => Err(Error::unusable(source, format!("no record could be read; {miss}"))),
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.formats.is_empty()
     }

@@ -220,3 +220,10 @@ fn a_folder_of_ranks_adds_up_whatever_the_threads() {
     assert_eq!(run("csv --table ops.summary --where op=aten::gelu --columns calls"), "calls\n8\n");
     assert_eq!(run("csv --table findings --where rule=timeline.idle").lines().count(), 2);
 }
+
+#[test]
+fn records_that_are_all_past_the_limit_on_nesting_are_refused() {
+    let record = format!("{{'kShortName': 'k', 'marker': {}\n", "[".repeat(100_000));
+    let refusal = parse(record, "").refusal();
+    assert!(refusal.contains("input:1:63: expected at most 32 levels of nesting"), "{refusal}");
+}

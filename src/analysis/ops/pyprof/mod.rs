@@ -93,8 +93,12 @@ impl TextReader for Reader {
         mut self: Box<Self>,
         reading: &Reading,
         state: &mut State,
-        _: &mut Tally,
+        tally: &mut Tally,
     ) -> Result<(), Error> {
+        // A bad record costs only itself, but a file of nothing else is no empty run.
+        if self.has_started {
+            tally.require_a_record(&reading.source.name, OTHER_LINE.name)?;
+        }
         self.flush(reading)?;
         state.ops.calls = self.calls;
         state.kernels.add(Profiler::Pyprof, self.kernels);
